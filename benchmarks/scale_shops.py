@@ -1,10 +1,11 @@
 """Invented shops with known programs, each with about as many tokens as a real page.
 
-    python -m benchmarks.scale_shops FOLDER [--shops 100000]
+    python -m benchmarks.scale_shops FOLDER [--shops 100000] [--seed 0]
 
 writes them as a dataset. A fifth are inexact copies in one program, two fifths are in programs of
 skewed sizes, and the rest are on their own. All draw on the same themes, plugins and generated
-policies, of which the bundled table knows only the stock parts.
+policies, of which the bundled table knows only the stock parts. Two shops in five carry an
+Analytics ID, which some 80 shops of one program at most have in common.
 """
 
 import argparse
@@ -16,6 +17,8 @@ from itertools import accumulate
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
+
+from xxhash import xxh3_64_hexdigest, xxh3_64_intdigest
 
 from shoptrace.basics.progress import track
 from shoptrace.features.views.dom import shingles_of
@@ -46,6 +49,7 @@ class Invented(NamedTuple):
     program: str  # empty for a shop on its own
     parts: Parts
     products: list[str]
+    analytics_id: str  # empty if it has none
 
 
 def invent_shops(count: int, *, fidelity: float = 0.7, seed: int = 0) -> Iterator[Invented]:
@@ -62,7 +66,9 @@ def invent_shops(count: int, *, fidelity: float = 0.7, seed: int = 0) -> Iterato
         kit = _site(random)
         for _ in range(size):
             parts = _varied(kit, kept, random) if program else kit
-            yield Invented(f"s{number:06}.example", program, parts, _words(random, 24))
+            name = f"s{number:06}.example"
+            account = _analytics_id(name, program or name, size)
+            yield Invented(name, program, parts, _words(random, 24), account)
             number += 1
 
 
@@ -92,6 +98,7 @@ def pages_of(shop: Invented) -> dict[str, str]:
     home = [
         f"<!doctype html><title>{shop.name}</title>",
         *(f'<script src="{path}"></script>' for path in parts.scripts),
+        f"<script>gtag('config', '{shop.analytics_id}')</script>" if shop.analytics_id else "",
         *(f"<{tag}></{tag}>" for run in parts.tags for tag in run.split()),
         *(f'<div class="{name}"></div>' for name in parts.classes),
         *(
@@ -105,17 +112,23 @@ def pages_of(shop: Invented) -> dict[str, str]:
     return {"home": "".join(home), **policies}
 
 
-def write_dataset(folder: Path, count: int) -> None:
+def write_dataset(folder: Path, count: int, seed: int = 0) -> None:
     (folder / "files").mkdir(parents=True)
     with (folder / "shops.jsonl").open("w") as lines, (folder / "labels.csv").open("w") as labels:
         print("shop,program", file=labels)
-        for shop in track(invent_shops(count), "Writing shops", count):
+        for shop in track(invent_shops(count, seed=seed), "Writing shops", count):
             files = {}
             for kind, html in pages_of(shop).items():
                 files[kind] = f"files/{shop.name}.{kind}.html.gz"
                 (folder / files[kind]).write_bytes(gzip.compress(html.encode(), 1))
             print(json.dumps({"url": f"https://{shop.name}/", "pages": files}), file=lines)
             print(f"{shop.name},{shop.program or shop.name}", file=labels)
+
+
+def _analytics_id(name: str, owner: str, shops_of_owner: int) -> str:
+    chance = xxh3_64_intdigest(name.encode())
+    account = f"{owner} {(chance >> 32) % (shops_of_owner // 200 + 1)}"
+    return f"G-{xxh3_64_hexdigest(account.encode())[:10].upper()}" if chance % 5 < 2 else ""
 
 
 def _words(random: Random, count: int) -> list[str]:
@@ -180,8 +193,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--shops", type=int, default=100_000)
+    parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
-    write_dataset(arguments.folder, arguments.shops)
+    write_dataset(arguments.folder, arguments.shops, arguments.seed)
 
 
 if __name__ == "__main__":
