@@ -14,6 +14,7 @@ from scrapy.downloadermiddlewares.retry import get_retry_request
 from shoptrace.basics.clock import now
 from shoptrace.basics.hosts import host_of, shop_name, site_of
 from shoptrace.crawler.browser.chromium import BrowserCrashError, Chromium
+from shoptrace.crawler.browser.sandbox import is_own_host, is_test_web
 from shoptrace.crawler.client import SharedServices
 from shoptrace.crawler.downloading import WORK, VisitRequest, scrapy_settings
 from shoptrace.crawler.loads import MEGABYTE, host_and_port
@@ -23,7 +24,6 @@ from shoptrace.crawler.visitor import Visitor
 from shoptrace.pages.parsed import ParsedCapture
 from shoptrace.records import Target, Visit
 from shoptrace.settings import Settings
-from shoptrace.settings.capture import CaptureSettings
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +42,7 @@ def crawl(
     max_bytes = 2 * int(settings.capture.max_load_megabytes * MEGABYTE)
     with EgressProxy(settings.network, max_bytes=max_bytes) as egress:
         process = AsyncCrawlerProcess(scrapy_settings(settings.capture, egress.url))
-        process.crawl(ShopSpider, targets, settings.capture, egress, suspicion, callbacks)
+        process.crawl(ShopSpider, targets, settings, egress, suspicion, callbacks)
         process.start(install_signal_handlers=False)
 
 
@@ -54,14 +54,16 @@ class ShopSpider(Spider):
     def __init__(
         self,
         targets: Sequence[Target],
-        settings: CaptureSettings,
+        settings: Settings,
         egress: EgressProxy,
         suspicion: Suspicion,
         callbacks: VisitCallbacks,
     ) -> None:
         super().__init__()
         self._targets = targets
-        self._capture = settings
+        self._capture = settings.capture
+        hosts = (host_of(shop_name(target.url)) for target in targets)
+        self._own_pages = is_test_web(settings.network) or all(map(is_own_host, hosts))
         self._egress = egress
         self._suspicion = suspicion
         self._callbacks = callbacks
@@ -69,7 +71,8 @@ class ShopSpider(Spider):
     async def start(self) -> AsyncIterator[Request]:
         try:
             slots = [asyncio.create_task(self._slot_of(target)) for target in self._targets]
-            chromium = Chromium(await async_playwright().start(), self._capture, self._egress.url)
+            playwright, proxy = await async_playwright().start(), self._egress.url
+            chromium = Chromium(playwright, self._capture, proxy, own_pages=self._own_pages)
             await chromium.running()
             shared = SharedServices(self.crawler.engine, self._egress, chromium, self._suspicion)
             for position, slot in enumerate(slots):

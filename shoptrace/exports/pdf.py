@@ -15,6 +15,7 @@ from playwright.async_api import Error as PlaywrightError
 
 from shoptrace.basics.errors import ShoptraceError
 from shoptrace.crawler.browser.chromium import Chromium
+from shoptrace.crawler.browser.locating import is_root
 from shoptrace.exports.pdf_pictures import WIDEST, PrintedPicture, prepare_picture
 from shoptrace.settings import Settings
 from shoptrace.workspace.files import DamagedFileError
@@ -127,8 +128,10 @@ def open_printer(workspace: Workspace, folder: Path) -> Iterator[ExhibitPrinter]
 
 @asynccontextmanager
 async def _chromium(settings: Settings) -> AsyncIterator[Chromium]:
+    # Root's sandboxed browser is another user, who could not read the pages. They run no script.
+    capture = settings.capture.model_copy(update={"sandbox": False} if is_root() else {})
     async with async_playwright() as playwright:
-        yield Chromium(playwright, settings.capture, _DEAD_PROXY)
+        yield Chromium(playwright, capture, _DEAD_PROXY, own_pages=True)
 
 
 async def _print(browser: Browser, file: Path, settings: Settings) -> Path:

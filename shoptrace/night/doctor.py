@@ -12,8 +12,8 @@ from playwright.async_api import async_playwright
 
 from shoptrace.basics.errors import MissingExtraError, ShoptraceError
 from shoptrace.crawler.browser.chromium import Chromium
-from shoptrace.crawler.browser.locating import browser_name, ensure_browser, find_browser, is_root
-from shoptrace.crawler.browser.sandbox import apparmor_restricts_sandbox, sandbox_advice
+from shoptrace.crawler.browser.locating import browser_name, ensure_browser
+from shoptrace.crawler.browser.sandbox import is_test_web
 from shoptrace.crawler.proxy.egress import EgressProxy
 from shoptrace.discovery import describe_engines
 from shoptrace.night.webhook import chat_service
@@ -107,16 +107,16 @@ def _webhook(_: Path, settings: Settings) -> Iterator[tuple[Health, str]]:
 def _browser(_: Path, settings: Settings) -> Iterator[tuple[Health, str]]:
     version = asyncio.run(_start_browser(settings))
     yield Health.OK, f"{browser_name(settings.capture)} starts: Chromium {version}"
-    if is_root():
-        yield Health.NOTE, "as root it has no sandbox; run nights as an ordinary user"
-        if apparmor_restricts_sandbox():
-            yield Health.NOTE, sandbox_advice(find_browser(settings.capture))
+    if not settings.capture.sandbox:
+        yield Health.NOTE, "its sandbox is turned off under [capture]"
 
 
 async def _start_browser(settings: Settings) -> str:
     with EgressProxy(settings.network) as proxy:
         async with async_playwright() as playwright:
-            return (await Chromium(playwright, settings.capture, proxy.url).running()).version
+            own_pages = is_test_web(settings.network)
+            chromium = Chromium(playwright, settings.capture, proxy.url, own_pages=own_pages)
+            return (await chromium.running()).version
 
 
 def _extras(_: Path, __: Settings) -> Iterator[tuple[Health, str]]:

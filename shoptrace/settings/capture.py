@@ -10,7 +10,7 @@ class CaptureSettings(Section):
     """The Chromium to use, by path or name. Empty means one on PATH, or else Playwright's."""
 
     sandbox: bool = True
-    """Keep pages in Chromium's sandbox. It cannot run as root, and is off then."""
+    """Open shops only in Chromium's sandbox. Root's browser runs as the user nobody for that."""
 
     referrer: str = "https://www.google.com/"
     """Where a visit claims to come from. Many doorways lead on only from a search engine."""

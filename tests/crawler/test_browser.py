@@ -36,7 +36,7 @@ def test_the_order_of_preference(tmp_path):
 def test_starting_without_a_browser_says_what_to_run():
     async def start():
         async with async_playwright() as playwright:
-            await Chromium(playwright, CaptureSettings(), "http://127.0.0.1:1").running()
+            await Chromium(playwright, CaptureSettings(), "http://x.test", own_pages=True).running()
 
     with pytest.raises(ShoptraceError, match="playwright install chromium-headless-shell"):
         asyncio.run(start())

@@ -33,7 +33,7 @@ def site(request):
 
 async def look(proxy_url, persona):
     async with async_playwright() as playwright:
-        chromium = Chromium(playwright, CaptureSettings(page_seconds=60), proxy_url)
+        chromium = Chromium(playwright, CaptureSettings(page_seconds=60), proxy_url, own_pages=True)
         await chromium.running()
         window = Window(chromium, persona)
         first = await window.load(

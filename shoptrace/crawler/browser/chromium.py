@@ -1,14 +1,17 @@
 """The browser of a batch."""
 
 import asyncio
+import os
 import sys
+from contextlib import suppress
+from pathlib import Path
 
 from playwright.async_api import Browser, Playwright
 from playwright.async_api import Error as PlaywrightError
 
 from shoptrace.basics.errors import ShoptraceError
 from shoptrace.crawler.browser.locating import NoBrowserError, browser_name, find_browser, is_root
-from shoptrace.crawler.browser.sandbox import sandbox_advice
+from shoptrace.crawler.browser.sandbox import AS_NOBODY, sandbox_advice
 from shoptrace.settings.capture import CaptureSettings
 
 _IS_LINUX = sys.platform == "linux"
@@ -42,10 +45,16 @@ class BrowserCrashError(Exception):
 
 
 class Chromium:
-    """Started again whenever it is found dead."""
+    """Started again whenever it is found dead.
 
-    def __init__(self, playwright: Playwright, settings: CaptureSettings, proxy_url: str) -> None:
+    It has its sandbox wherever one can be had. Elsewhere it starts only for the user's `own_pages`.
+    """
+
+    def __init__(
+        self, playwright: Playwright, settings: CaptureSettings, proxy_url: str, *, own_pages: bool
+    ) -> None:
         self.settings = settings
+        self._own_pages = own_pages
         self.version = ""
         self._playwright = playwright
         self._proxy_url = proxy_url
@@ -61,24 +70,35 @@ class Chromium:
 
     async def _launch(self) -> Browser:
         path = find_browser(self.settings)
-        sandbox = self.settings.sandbox and not is_root()
-        image_megabytes = self.settings.max_image_megapixels * _BYTES_PER_PIXEL
+        # Playwright's own browser lies in root's home, where no other user can start it.
+        if self.settings.sandbox and (path or not is_root()):
+            with suppress(PlaywrightError):
+                return await self._start(path, sandbox=True)
+        name = browser_name(self.settings)
         try:
-            return await self._playwright.chromium.launch(
-                executable_path=path,
-                chromium_sandbox=sandbox,
-                args=[
-                    f"--proxy-server={self._proxy_url}",
-                    f"--max-decoded-image-size-mb={image_megabytes}",
-                    f"--lang={self.settings.locale}",
-                    *_SWITCHES,
-                ],
-            )
+            browser = await self._start(path, sandbox=False)
         except PlaywrightError as error:
             if not path and "Executable doesn't exist" in error.message:
                 raise NoBrowserError from None
-            name = browser_name(self.settings)
-            if sandbox and "sandbox" in error.message.lower():
-                advice = sandbox_advice(path)
-                raise ShoptraceError(f"{name} cannot start its sandbox. {advice}") from None
             raise ShoptraceError(f"{name} does not start: {error.message[-600:]}") from None
+        if self.settings.sandbox and not self._own_pages:
+            await browser.close()
+            raise ShoptraceError(
+                f"{name} cannot start its sandbox, so no shop is opened. {sandbox_advice(path)}"
+            )
+        return browser
+
+    async def _start(self, path: Path | None, *, sandbox: bool) -> Browser:
+        as_nobody = sandbox and is_root()
+        image_megabytes = self.settings.max_image_megapixels * _BYTES_PER_PIXEL
+        return await self._playwright.chromium.launch(
+            executable_path=AS_NOBODY if as_nobody else path,
+            env={**os.environ, "SHOPTRACE_BROWSER": str(path)} if as_nobody else None,
+            chromium_sandbox=sandbox,
+            args=[
+                f"--proxy-server={self._proxy_url}",
+                f"--max-decoded-image-size-mb={image_megabytes}",
+                f"--lang={self.settings.locale}",
+                *_SWITCHES,
+            ],
+        )
