@@ -41,7 +41,7 @@ def map_on_cores(
     work: Callable[[Item], Result], items: Iterable[Item], budget: Budget = ONE_CAPTURE
 ) -> Generator[tuple[Item, Result | WorkFailure]]:
     """Each item with its result, in order, holding only a few items at a time."""
-    remaining, cores = iter(items), _cores()
+    remaining, cores = iter(items), count_cores()
     busy: deque[_Worker[Item, Result]] = deque()
     with ExitStack() as workers:
         while chunk := list(islice(remaining, _CHUNK)):
@@ -101,10 +101,11 @@ class _Worker(Generic[Item, Result]):
         return WorkFailure(cause_of_death(self.close()))
 
 
-def _cores() -> int:
+def count_cores() -> int:
+    """Unlike `os.cpu_count`, this heeds a container's quota."""
     import loky
 
-    return int(loky.cpu_count())  # unlike `os`, it heeds a container's quota
+    return int(loky.cpu_count())
 
 
 def _start(work: Callable[[Any], object], budget: Budget) -> tuple[BaseProcess, Connection]:

@@ -1,23 +1,18 @@
 """A batch of visits in a process of its own, which a page may crash at no cost to others."""
 
-import os
-import subprocess
-import sys
-import tempfile
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
-from multiprocessing import Pipe
-from multiprocessing.connection import Connection
+from datetime import datetime
 from time import monotonic
-from typing import IO, Self
 
 from shoptrace.basics.budget import cause_of_death
+from shoptrace.basics.clock import is_past, now
 from shoptrace.basics.errors import ShoptraceError, cause_of_error, our_failure
 from shoptrace.crawler.suspicion import Suspicion
 from shoptrace.features.extract import extract_parsed
+from shoptrace.night.child_process import ChildProcess
 from shoptrace.pages.parsed import ParsedCapture
 from shoptrace.records import Features, State, Target, Visit
 from shoptrace.settings import Settings
@@ -38,10 +33,6 @@ class BatchJob:
     extract: Callable[[ParsedCapture], Features] = extract_parsed
     suspicion: Suspicion = field(default_factory=Suspicion)
 
-    @property
-    def is_overdue(self) -> bool:
-        return self.deadline is not None and datetime.now(UTC) >= self.deadline
-
     def result(self, visit: Visit, parsed: ParsedCapture | None) -> Result:
         try:
             return visit, self.extract(parsed) if parsed else None
@@ -51,7 +42,7 @@ class BatchJob:
 
 def our_fault(target: Target, cause: str) -> Result:
     """A visit of which nothing can be kept, through no fault of the shop's."""
-    return Visit(target, datetime.now(UTC), None, fault=cause), None
+    return Visit(target, now(), None, fault=cause), None
 
 
 def _unread(visit: Visit, cause: str) -> Result:
@@ -64,61 +55,41 @@ def run_batch(
     """Visit targets until the deadline or `stop`. After a crash, each suspect is tried alone."""
 
     def is_over() -> bool:
-        return job.is_overdue or (stop is not None and stop.is_set())
+        return is_past(job.deadline) or (stop is not None and stop.is_set())
 
     rounds = [list(targets)] if targets else []
     guilty: list[Result] = []
     while rounds and not is_over():
         batch = rounds.pop(0)
-        with _ChildProcess(batch, job) as child:
-            yield from child.results(is_over)
-        if child.crash and child.being_read:
-            yield _unread(child.being_read, cause_of_death(child.exit_code))
-            rounds[:0] = filter(None, [child.under_way + child.not_started])
-        elif child.crash and len(batch) == 1:
-            cause = child.crash.splitlines()[-1][:200]
+        with closing(_Crawl(batch, job)) as crawl:
+            yield from crawl.results(is_over)
+        if crawl.crash and crawl.being_read:
+            yield _unread(crawl.being_read, cause_of_death(crawl.child.process.returncode))
+            rounds[:0] = filter(None, [crawl.under_way + crawl.not_started])
+        elif crawl.crash and len(batch) == 1:
+            cause = crawl.crash.splitlines()[-1][:200]
             guilty.append(our_fault(batch[0], f"the visit crashed the crawler: {cause}"))
-        elif child.crash:
-            rounds[:0] = filter(None, [*([one] for one in child.under_way), child.not_started])
+        elif crawl.crash:
+            rounds[:0] = filter(None, [*([one] for one in crawl.under_way), crawl.not_started])
         if len(guilty) >= _CRASHES_IN_A_ROW:
-            raise ShoptraceError(f"The crawler crashes at one shop after another: {child.crash}")
+            raise ShoptraceError(f"The crawler crashes at one shop after another: {crawl.crash}")
         # Single visits are given up only once it is clear that the crawler works for others.
-        if child.finished or not rounds or is_over():
+        if crawl.finished or not rounds or is_over():
             yield from guilty
             guilty = []
 
 
-def start_module(module: str, pipe: Connection, errors: IO[bytes]) -> "subprocess.Popen[bytes]":
-    """Run a module in a process of its own. Its argument is the number of its end of the pipe."""
-    environment = {
-        name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")
-    }
-    environment |= {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"}
-    return subprocess.Popen(
-        [sys.executable, "-P", "-m", module, str(pipe.fileno())],
-        env=environment,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=errors,
-        pass_fds=[pipe.fileno()],
-        start_new_session=True,
-    )
-
-
-class _ChildProcess:
-    """The process that runs `shoptrace.night.child`. It exits when our end of the pipe closes."""
+class _Crawl:
+    """One run of `shoptrace.night.child`, and how far it has come."""
 
     def __init__(self, targets: Sequence[Target], job: BatchJob) -> None:
+        self.child = ChildProcess("shoptrace.night.child", (targets, job))
         self._targets = targets
         self._job = job
         self._started: set[int] = set()
         self.finished: set[int] = set()
         self.being_read: Visit | None = None  # its capture is safe here, and its features are due
         self.crash = ""
-
-    @property
-    def exit_code(self) -> int | None:
-        return self._process.returncode
 
     @property
     def under_way(self) -> list[Target]:
@@ -128,43 +99,27 @@ class _ChildProcess:
     def not_started(self) -> list[Target]:
         return [one for position, one in enumerate(self._targets) if position not in self._started]
 
-    def __enter__(self) -> Self:
-        self._pipe, theirs = Pipe()
-        self._errors = tempfile.TemporaryFile()
-        with theirs:
-            self._process = start_module("shoptrace.night.child", theirs, self._errors)
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         # Playwright's driver sees the child go, closes the browser and removes its profile.
-        self._pipe.close()
-        try:
-            self._process.wait(_EXIT_SECONDS)
-        except subprocess.TimeoutExpired:
-            self._process.kill()
-            self._process.wait()
-        self._errors.close()
+        self.child.close(_EXIT_SECONDS)
 
     def results(self, is_over: Callable[[], bool]) -> Iterator[Result]:
         # A check and a capture, then both again after a crash of the browser, and time to start.
         longest_silence = 4 * self._job.settings.capture.shop_seconds + 60
         with suppress(EOFError, OSError):
-            self._pipe.send((self._targets, self._job))
             heard = monotonic()
             while monotonic() - heard < longest_silence:
                 if (len(self.finished) == len(self._targets) and not self.being_read) or is_over():
                     return
-                if self._pipe.poll(_POLL_SECONDS):
+                if self.child.pipe.poll(_POLL_SECONDS):
                     yield from self._receive()
                     heard = monotonic()
-        self._errors.seek(0)
-        last_words = self._errors.read().decode(errors="replace").strip()[-1500:]
-        self.crash = last_words or "its process was killed or stopped answering"
+        self.crash = self.child.last_words() or "its process was killed or stopped answering"
         if not self._started:
             raise ShoptraceError(f"The crawler did not start: {self.crash}")
 
     def _receive(self) -> Iterator[Result]:
-        match self._pipe.recv():
+        match self.child.pipe.recv():
             case ShoptraceError() as fault:
                 raise fault
             case (position, None):

@@ -1,11 +1,13 @@
 """The user's Dask cluster."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from datetime import datetime
+from itertools import islice
+from math import inf
 from time import monotonic, sleep
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 from urllib.parse import urlsplit
 
 from shoptrace.basics.clock import is_past
@@ -13,9 +15,11 @@ from shoptrace.basics.errors import MissingExtraError, ShoptraceError
 from shoptrace.basics.hosts import is_loopback
 
 if TYPE_CHECKING:
-    from distributed import Client
+    from distributed import Client, Future
 
-GRACE_SECONDS = 10  # for which batches are awaited after the deadline
+T = TypeVar("T")
+
+_GRACE_SECONDS = 10  # for which batches are awaited after the deadline
 _SCHEDULER_SECONDS = 10
 _WORKER_SECONDS = 60
 
@@ -44,10 +48,31 @@ def dask_client(scheduler: str) -> Iterator["Client"]:
 
 
 def dask_threads(client: "Client", deadline: datetime | None) -> int:
-    """How many batches the cluster can run at once. Waits for a worker if it has none."""
+    """How many batches the cluster can run at once. Without a worker, it waits for one."""
     end = monotonic() + _WORKER_SECONDS
     while not (threads := sum(client.nthreads().values())) and not is_past(deadline):
         if monotonic() > end:
             raise ShoptraceError(f"The Dask cluster has had no worker for {_WORKER_SECONDS} s.")
         sleep(0.5)
-    return threads
+    return max(threads, 1)
+
+
+def run_batches(
+    client: "Client", batches: Iterable[Callable[[], T]], deadline: datetime | None
+) -> Iterator[T]:
+    """Keep each worker supplied, in order. Dask gives the batch of one that dies to another."""
+    waiting, last_call = enumerate(batches), inf
+    running: list[Future[T]] = []
+    while monotonic() < last_call:
+        room = dask_threads(client, deadline) + 1 - len(running)
+        if is_past(deadline):
+            last_call = min(last_call, monotonic() + _GRACE_SECONDS)
+        else:
+            for number, batch in islice(waiting, max(room, 0)):
+                running.append(client.submit(batch, pure=False, priority=-number))
+        if not running:
+            return
+        for future in [one for one in running if one.done()]:
+            running.remove(future)
+            yield future.result()
+        sleep(0.2)

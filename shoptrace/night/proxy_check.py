@@ -14,6 +14,7 @@ from time import monotonic
 
 import httpx
 
+from shoptrace.basics.clock import is_past
 from shoptrace.basics.hosts import site_of
 from shoptrace.crawler.loads import start_urls, url_of_no_host
 from shoptrace.crawler.personas import CHROME_VERSION, user_agent
@@ -137,7 +138,7 @@ class _ProxyCheck:
             yield result if is_believed else our_fault(result[0].target, "the proxy had an outage")
 
     def _has_recovered(self, visit: Visit) -> bool:
-        if not (visit.capture and visit.proxy_status) or self._job.is_overdue:
+        if not (visit.capture and visit.proxy_status) or is_past(self._job.deadline):
             return False
         return self._reaches(Target(visit.capture.url))
 

@@ -1,27 +1,24 @@
 """Spreading visits and extraction over this machine's cores, or over a Dask cluster."""
 
 import math
-import os
 import queue
 import threading
 import zlib
 from collections import defaultdict, deque
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Sequence
 from contextlib import closing
 from datetime import datetime
-from time import monotonic, sleep
-from typing import TYPE_CHECKING
+from functools import partial
 
+from shoptrace.basics.clock import is_past
 from shoptrace.basics.hosts import host_of, shop_name
+from shoptrace.basics.parallel import count_cores
 from shoptrace.crawler.suspicion import Suspicion
 from shoptrace.night.batch import BatchJob, Result, run_batch
-from shoptrace.night.dask_cluster import GRACE_SECONDS, dask_client, dask_threads
+from shoptrace.night.dask_cluster import dask_client, dask_threads, run_batches
 from shoptrace.night.proxy_check import without_proxy_answers
 from shoptrace.records import Target
 from shoptrace.settings import Settings
-
-if TYPE_CHECKING:
-    from distributed import Client, Future
 
 _CORES_PER_PROCESS = 2
 _MOST_PROCESSES = 8
@@ -46,7 +43,7 @@ def visit_all(
         network = settings.network.model_copy(update={"proxy": proxy})
         routed = settings.model_copy(update={"network": network})
         job = BatchJob(routed, deadline, suspicion=suspicion or Suspicion())
-        if job.is_overdue:
+        if is_past(deadline):
             return
         results = _on_cluster(share, job, scheduler) if scheduler else _on_machine(share, job)
         with closing(results):
@@ -74,7 +71,7 @@ def split_into_batches(targets: Sequence[Target], workers: int, size: int) -> de
 
 def _on_machine(targets: Sequence[Target], job: BatchJob) -> Generator[Result]:
     capture = job.settings.capture
-    by_cores = min(math.ceil((os.cpu_count() or 1) / _CORES_PER_PROCESS), _MOST_PROCESSES)
+    by_cores = min(math.ceil(count_cores() / _CORES_PER_PROCESS), _MOST_PROCESSES)
     processes = capture.processes or min(by_cores, math.ceil(len(targets) / capture.shops_at_once))
     waiting = split_into_batches(targets, processes, capture.batch_size)
     news: queue.SimpleQueue[tuple[threading.Thread, Result | Exception | None]] = (
@@ -118,32 +115,15 @@ def _on_machine(targets: Sequence[Target], job: BatchJob) -> Generator[Result]:
 
 def _on_cluster(targets: Sequence[Target], job: BatchJob, scheduler: str) -> Generator[Result]:
     with dask_client(scheduler) as client:
-        yield from _gather(client, targets, job)
-
-
-def _gather(client: "Client", targets: Sequence[Target], job: BatchJob) -> Iterator[Result]:
-    """Keep each worker supplied. Dask gives the batch of a worker that dies to another."""
-    if not (workers := dask_threads(client, job.deadline)):
-        return
-    size = min(
-        job.settings.capture.batch_size, _LARGEST_DASK_BATCH, math.ceil(len(targets) / workers)
-    )
-    waiting = split_into_batches(targets, workers, size)
-    running: list[Future[list[Result]]] = []
-    last_call = math.inf
-    while (running or (waiting and not job.is_overdue)) and monotonic() < last_call:
         workers = dask_threads(client, job.deadline)
-        while waiting and len(running) <= workers and not job.is_overdue:
-            batch = waiting.popleft()
-            running.append(
-                client.submit(_whole_batch, batch, job, pure=False, priority=len(waiting))
-            )
-        if job.is_overdue:
-            last_call = min(last_call, monotonic() + GRACE_SECONDS)
-        for future in [one for one in running if one.done()]:
-            yield from future.result()
-            running.remove(future)
-        sleep(0.2)
+        size = min(
+            job.settings.capture.batch_size, _LARGEST_DASK_BATCH, math.ceil(len(targets) / workers)
+        )
+        batches = (
+            partial(_whole_batch, x, job) for x in split_into_batches(targets, workers, size)
+        )
+        for results in run_batches(client, batches, job.deadline):
+            yield from results
 
 
 def _whole_batch(targets: list[Target], job: BatchJob) -> list[Result]:

@@ -1,6 +1,7 @@
 """Sweeps of a web on loopback, with the real browser for the sites that are kept."""
 
 import gzip
+import os
 import signal
 import socket
 import subprocess
@@ -18,6 +19,8 @@ from shoptrace import Brand, ShoptraceError
 from shoptrace.analyst.dossiers import shop_dossier
 from shoptrace.basics.clock import now
 from shoptrace.demo.server import FOREVER, Reply, WebServer
+from shoptrace.features.triage.model import Model
+from shoptrace.night.screening.records import Watchlist
 from shoptrace.night.sweeping import sweep
 from shoptrace.records import PageKind
 from shoptrace.settings import Settings
@@ -366,6 +369,25 @@ def test_one_address_gets_few_requests_at_once_and_robots_are_obeyed_if_asked(we
     web.records |= {name: {"A": ["203.0.113.7"]} for name in BLOGS}
     sweep(workspace, BLOGS, source="feed")
     assert len(most) == len(BLOGS) - 1 and max(most) <= 2
+
+
+class CrashingModel(Model):
+    def assess(self, shop, *signals, **more):
+        if shop == "crash.example":
+            os.abort()
+        return super().assess(shop, *signals, **more)
+
+
+def test_a_page_that_crashes_its_process_costs_no_other_name(web, workspace, monkeypatch):
+    def watchlist(values, marks, brands, model, *rest, **more):
+        return Watchlist(values, marks, brands, CrashingModel(**vars(model)), *rest, **more)
+
+    monkeypatch.setattr("shoptrace.night.screening.keeping.Watchlist", watchlist)
+    web.sites["crash.example"] = page(html_of("crash.example", brand="Velmora", fake=False))
+    summary = sweep(workspace, web.sites, source="feed")
+    assert (summary.asked, summary.waiting, remembered(workspace)) == (7, 1, len(BLOGS))
+    [problem] = summary.problems
+    assert "crash.example" in problem and "its process crashed" in problem
 
 
 def test_on_a_dask_cluster(web, workspace, tmp_path):
