@@ -151,5 +151,7 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
 
 
-def test_the_settings_page_is_what_init_writes():
-    assert blocks(ROOT / "docs" / "settings.md", "toml") == [settings_text(Settings())]
+def test_the_settings_page_has_every_setting_with_its_default():
+    table = "".join(re.findall(r"(?m)^\| `.*", (ROOT / "docs" / "settings.md").read_text("utf-8")))
+    written = re.findall(r"(?m)^#?(\[\w+\]|\w+ = .*)$", settings_text(Settings()))
+    assert re.findall(r"`(.*?)`", table) == written
