@@ -19,6 +19,7 @@ class Format:
     extension: str
     description: str
     accuses: bool = False  # it holds only shops that are confirmed fake, unless a score is given
+    revokes: bool = False  # it takes back shops that it once accused
 
 
 FORMATS = {
@@ -32,8 +33,8 @@ FORMATS = {
         Format("graphml", ".graphml", "Shops and what they share, for Gephi or Cytoscape"),
         Format("warc", ".warc.gz", "The captured pages as a web archive"),
         Format("pack", ".zip", "An evidence pack for counsel", accuses=True),
-        Format("stix", ".stix.json", "A STIX 2.1 bundle", accuses=True),
-        Format("misp", ".misp.json", "A MISP event", accuses=True),
+        Format("stix", ".stix.json", "A STIX 2.1 bundle", accuses=True, revokes=True),
+        Format("misp", ".misp.json", "A MISP event", accuses=True, revokes=True),
         Format("blocklist", ".blocklist.txt", "One domain a line", accuses=True),
     )
 }
@@ -106,12 +107,21 @@ def export(
             choice = choose_shops(
                 workspace.db, program=program, brand=brand, group=group, shops=shops
             )
-            selection = select(workspace, choice)
-            if chosen.accuses:
-                selection = selection.accused(min_score)
-            selection.notes.extend(tally(selection.left_out))
-            writer.write(selection, draft)
+            if chosen.revokes:
+                from shoptrace.exports.revoking import select_with_revocations
+
+                selection, revocations = select_with_revocations(
+                    workspace, choice, chosen.name, min_score
+                )
+                writer.write(selection, draft, revocations)
+            else:
+                selection = select(workspace, choice)
+                selection = selection.accused(min_score) if chosen.accuses else selection
+                selection.notes.extend(tally(selection.left_out))
+                writer.write(selection, draft)
             count = selection.count()
+        if chosen.revokes:
+            revocations.save()
         if chosen.name == "pack":
             writer.record(selection, draft, target)
     notes, problems = tuple(selection.notes), (*choice.problems, *selection.problems)

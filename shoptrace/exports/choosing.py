@@ -14,7 +14,8 @@ from shoptrace.exports.cells import csv_bytes
 from shoptrace.lists import UrlList, checked_urls, read_urls
 from shoptrace.workspace.brands import known_brand
 from shoptrace.workspace.database import Database
-from shoptrace.workspace.programs import Program, get_program, program_label
+from shoptrace.workspace.indicators import was_group_exported
+from shoptrace.workspace.programs import Program, find_program, get_program, program_label
 from shoptrace.workspace.shops import ShopFilter, count_shops, group_label, shop_names
 
 ShopList = Sequence[str] | PathLike[str] | UrlList  # hosts or URLs, or a file that lists them
@@ -47,6 +48,7 @@ class Choice:
     program: Program | None
     brand: str
     group: str
+    asked_program: str  # its label, even if it has since merged into `program`
     left_out: tuple[Omission, ...] = ()  # of the shops that were named
     problems: tuple[str, ...] = ()  # unreadable lines of their list, and how many are unknown
 
@@ -66,7 +68,8 @@ def choose_shops(
     found = get_program(db, program) if program.strip() else None
     brand, number = known_brand(db, brand), _group_number(db, group)
     wanted = ShopFilter(program=found.id if found else None, group=number, brand=brand or None)
-    choice = Choice(wanted, found, brand, group_label(number))
+    asked = find_program(db, program).label if found else ""
+    choice = Choice(wanted, found, brand, group_label(number), asked)
     return choice if shops is None else _only_listed(db, choice, _read(shops))
 
 
@@ -98,9 +101,13 @@ def _group_number(db: Database, label: str) -> int | None:
     if not label.strip():
         return None
     match = _GROUP.fullmatch(label.strip())
-    if not (match and count_shops(db, ShopFilter(group=int(match[1])))):
-        raise NotStoredError(f"there is no evidence group {label}")
-    return int(match[1])
+    number = int(match[1]) if match else 0
+    # One that has fallen apart may still have shops to revoke.
+    if number and (
+        count_shops(db, ShopFilter(group=number)) or was_group_exported(db, group_label(number))
+    ):
+        return number
+    raise NotStoredError(f"there is no evidence group {label}")
 
 
 def _read(shops: ShopList) -> UrlList:

@@ -78,9 +78,9 @@ class Selection:
     @property
     def case(self) -> str:
         """The same whenever the same is asked for, whichever shops that gives."""
-        program, choice = self.program.label if self.program else "", self.choice
+        choice = self.choice
         narrower = filter(None, (choice.group, *(choice.wanted.names or ())))
-        return " ".join([program, self.brand, *narrower])
+        return " ".join([choice.asked_program, self.brand, *narrower])
 
     def note_damage(self, part: str, error: DamagedFileError) -> None:
         stored = error.path.name.removesuffix(".gz")
