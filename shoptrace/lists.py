@@ -13,7 +13,8 @@ from shoptrace.basics.hosts import host_of, is_address, refang, shop_name
 from shoptrace.basics.tables import Row, column_name, find_header, read_lines, read_rows, read_table
 from shoptrace.records import Brand
 
-_BRAND_COLUMN = "brand brands brand_name brand_names trademark name"  # the likeliest first
+# In both lists of columns, the likeliest comes first.
+_BRAND_COLUMNS = ("brand", "brands", "brand_name", "brand_names", "trademark", "name")
 # What the other columns of a brand list may be called. Several may hold the same field.
 _BRAND_FIELDS = {
     "aliases": r"alias(es)?|(other|alternative|alternate)_names?",
@@ -28,11 +29,10 @@ _BRAND_FIELDS = {
     "notes": r"(note|comment|remark)s?",
 }
 _WORD_FIELDS = ("aliases", "product_lines", "query_words", "exclusions")
-_URL_COLUMNS = (
+URL_COLUMNS = (  # noqa: SIM905
     "url urls shop_url link links shop shops domain domains domain_name host hosts hostname "
     "website websites site sites indicator ioc"
-)
-URL_COLUMNS = _URL_COLUMNS.split()
+).split()
 _COMMENT = re.compile(r"[#!]|;\s|//\s|\[Adblock|\$(TTL|ORIGIN)\b")
 _EXCEPTION = re.compile(r"@@|[\w.,~*-]+#[@?$]?#")
 # How blocklists name sites: Adblock, hosts file, dnsmasq, Unbound, RPZ, match pattern, wildcard.
@@ -110,7 +110,7 @@ def checked_urls(urls: Sequence[str], name: str = "urls") -> UrlList:
 
 
 def _brand_records(path: Path) -> Iterator[tuple[int, Mapping[str, str]]]:
-    header = find_header(path, _BRAND_COLUMN.split())
+    header = find_header(path, _BRAND_COLUMNS)
     if not header:
         for line, (name, *more) in read_rows(path):
             if any(more):
@@ -120,7 +120,7 @@ def _brand_records(path: Path) -> Iterator[tuple[int, Mapping[str, str]]]:
                 )
             yield line, dict.fromkeys(_BRAND_FIELDS, "") | {"brand": name}
         return
-    brand = _first_of(_BRAND_COLUMN, header)
+    brand = _first_of(_BRAND_COLUMNS, header)
     table = read_table(path, dict.fromkeys([brand, *filter(_brand_field, header)]), short_rows=True)
     fields = ["brand" if name == brand else _brand_field(name, header) for name in table.columns]
     for line, cells in table.rows:
@@ -153,8 +153,8 @@ def _unknown_column(name: str, number: int) -> str:
     )
 
 
-def _first_of(names: str, header: Sequence[str]) -> str:
-    return next((name for name in names.split() if name in header), "")
+def _first_of(names: Sequence[str], header: Sequence[str]) -> str:
+    return next((name for name in names if name in header), "")
 
 
 def _tidy(name: str) -> str:
@@ -207,7 +207,7 @@ def _url_list(path: Path | str, rows: Iterable[Row]) -> UrlList:
 
 def _url_rows(path: Path) -> list[Row]:
     header = find_header(path, URL_COLUMNS)
-    column = _first_of(_URL_COLUMNS, header)
+    column = _first_of(URL_COLUMNS, header)
     if len(header) > 1:
         table = read_table(path, [column], short_rows=True)
         return [Row(line, [cells[column]]) for line, cells in table.records()]

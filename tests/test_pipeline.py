@@ -61,6 +61,7 @@ def test_a_shop_is_down_after_two_nights_but_never_by_an_outage(web, workspace):
     assert programs_of(workspace) == {frozenset(NAMES)}
     assert [hook["status"] for hook in hooks(web)] == ["ok", "partial", "partial", "ok", "ok"]
     assert "1 shop in P-0001 went down" in hooks(web)[-1]["text"]
+    assert {kind for _, kind in web.dns_queries} == {"A"}  # look-ups are turned off
 
 
 def test_a_move_is_seen_from_a_product_page(web, workspace):

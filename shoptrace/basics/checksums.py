@@ -3,8 +3,9 @@
 import hashlib
 import re
 from collections.abc import Iterable, Mapping
+from io import BufferedIOBase
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 
 CHECKSUMS = "SHA256SUMS"
 _LINE = re.compile(r"([0-9a-fA-F]{64}) [ *]?(.+)")
@@ -12,11 +13,8 @@ _LINE = re.compile(r"([0-9a-fA-F]{64}) [ *]?(.+)")
 
 def sha256(file: Path | IO[bytes]) -> str:
     """An open file is closed."""
-    digest = hashlib.sha256()
     with file.open("rb") if isinstance(file, Path) else file as opened:
-        while block := opened.read(1 << 20):
-            digest.update(block)
-    return digest.hexdigest()
+        return hashlib.file_digest(cast(BufferedIOBase, opened), "sha256").hexdigest()
 
 
 def format_checksums(sums: Mapping[str, str]) -> bytes:

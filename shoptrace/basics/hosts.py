@@ -110,6 +110,12 @@ def host_of(shop: str) -> str:
     return shop[1 : shop.index("]")] if shop.startswith("[") else shop.partition(":")[0]
 
 
+def domain_and_parents(host: str) -> list[str]:
+    """`a.b.example`, `b.example` and `example`."""
+    labels = host.split(".")
+    return [".".join(labels[start:]) for start in range(len(labels))]
+
+
 def is_address(host: str) -> bool:
     """Is this an IP address rather than a name? No top-level domain is a number."""
     return ":" in host or host.rpartition(".")[2].isdigit()

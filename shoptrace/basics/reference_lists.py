@@ -11,6 +11,7 @@ from pathlib import Path
 from shoptrace.basics.data_files import DATA
 from shoptrace.basics.domain_filter import SUFFIX, DomainFilter
 from shoptrace.basics.errors import InputError
+from shoptrace.basics.hosts import domain_and_parents
 from shoptrace.basics.text import decode, fold
 
 BUNDLED = DATA / "lists"
@@ -44,9 +45,9 @@ class Domains:
     def __contains__(self, host: str) -> bool:
         if any(host in one for one in self._filters):
             return True
-        labels = host.split(".")
-        if any(".".join(labels[start:]) in self._domains for start in range(len(labels))):
+        if not self._domains.isdisjoint(domain_and_parents(host)):
             return True
+        labels = host.split(".")
         has_second_level = len(labels) > 2 and labels[-2] in ("co", "com", "org", "net", "gov")
         return len(labels) > 1 and f"{labels[-3 if has_second_level else -2]}.*" in self._domains
 

@@ -47,8 +47,8 @@ class Timestamp:
     token: bytes  # the whole TimeStampResp, as `openssl ts -verify -in` reads it
 
 
-class _Answer(core.Sequence):
-    """A TimeStampResp. The library's own cannot read a refusal, which has no token."""
+class _TimeStampResp(core.Sequence):
+    """The library's own cannot read a refusal, which has no token."""
 
     _fields = [  # noqa: RUF012
         ("status", tsp.PKIStatusInfo),
@@ -96,7 +96,7 @@ def _post(url: str, query: bytes) -> bytes:
 def _check(
     content: bytes, token: bytes, roots: list[x509.Certificate], nonce: int | None
 ) -> Timestamp:
-    answer = _Answer.load(token, strict=True)  # type: ignore[no-untyped-call]
+    answer = _TimeStampResp.load(token, strict=True)  # type: ignore[no-untyped-call]
     if (status := answer["status"].native)["status"] not in _GRANTED:
         reasons = [*(status["status_string"] or ()), *sorted(status["fail_info"] or ())]
         raise TimestampError(

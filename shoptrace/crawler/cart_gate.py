@@ -39,14 +39,14 @@ _FILLERS = frozenset(("to", "now", "it", "my", "php", "html", "htm", "aspx"))
 
 
 @dataclass(frozen=True, slots=True)
-class _Words:
+class _RequestWords:
     """What a request says."""
 
     fields: frozenset[str]  # in the names of its fields
     commands: frozenset[str]  # in its path, and in values that may name an action
 
     @classmethod
-    def of(cls, url: str, body: str = "", page_url: str = "") -> "_Words":
+    def of(cls, url: str, body: str = "", page_url: str = "") -> "_RequestWords":
         parts = urlsplit(url)
         found = [*_FIELD.finditer(parts.query), *_FIELD.finditer(body)]
         pairs = [[unquote_plus(g) for g in one.groups() if g is not None] for one in found]
@@ -75,7 +75,7 @@ def adds_to_cart(url: str, body: str, product_url: str) -> bool:
     """Does this request put goods in the shop's cart, and show no sign of doing more?"""
     if owner_of(url) != owner_of(product_url) or len(body) > _LONGEST_BODY:
         return False
-    said, sent = words().requests, _Words.of(url, body, product_url)
+    said, sent = words().requests, _RequestWords.of(url, body, product_url)
     if sent.commits or sent.all & _ORDERS:
         return False
     has_goods, has_quantity = (not sent.fields.isdisjoint(w) for w in (said.goods, said.quantity))
@@ -96,7 +96,7 @@ def acts(url: str) -> bool:
 
     A product's name may hold any word, so a part of the path counts only if it says nothing else.
     """
-    said, sent = words().requests, _Words.of(url, page_url=url)
+    said, sent = words().requests, _RequestWords.of(url, page_url=url)
     verbs = {*said.adding, "buy", "remove"}
     if sent.commits or not sent.all.isdisjoint(verbs):
         return True
@@ -111,14 +111,14 @@ def acts(url: str) -> bool:
 
 def may_order(url: str, body: str) -> bool:
     """Does a form or a script's request speak of the cart, an order, a login or a person?"""
-    said, sent = words().requests, _Words.of(url, body[:_LONGEST_BODY])
+    said, sent = words().requests, _RequestWords.of(url, body[:_LONGEST_BODY])
     buying = {*_ORDERS, *said.adding, *said.quantity}
     return sent.commits or bool(sent.all & buying) or step_named_by(url) is not None
 
 
 def asks_for_variant(url: str, body: str, product_url: str) -> bool:
     """Does it only ask the shop what a chosen size costs, and whether it is in stock?"""
-    sent = _Words.of(url, body[:_LONGEST_BODY], product_url)
+    sent = _RequestWords.of(url, body[:_LONGEST_BODY], product_url)
     edits = {*_ORDERS, *_EDITS, *_CLOSINGS, *words().requests.adding}
     is_question = any(question <= sent.commands for question in _VARIANT_QUESTIONS)
     is_own = owner_of(url) == owner_of(product_url)
@@ -129,7 +129,7 @@ def only_shows(url: str) -> bool:
     """Is this the address of a page that shows something, with no word of an action in it?"""
     if not site_of(url) or owner_of(url) in known_hosts().payment:
         return False
-    said, sent = words().requests, _Words.of(url)
+    said, sent = words().requests, _RequestWords.of(url)
     names_goods = not sent.fields.isdisjoint({*said.quantity, *said.goods} - {"id"})
     edits = sent.all & {*said.adding, *_EDITS, *_CLOSINGS}
     return not (sent.commits or names_goods or edits)

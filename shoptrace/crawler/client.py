@@ -17,7 +17,7 @@ from shoptrace.crawler.browser.chromium import Chromium
 from shoptrace.crawler.browser.tab import Tab
 from shoptrace.crawler.browser.window import Window
 from shoptrace.crawler.downloading import BEGUN_AT, WORK, RobotsRefusalError, WorkResponse
-from shoptrace.crawler.loads import PageLoad, Pictures, host_and_port
+from shoptrace.crawler.loads import PageLoad, Pictures, cookies_set_by, host_and_port
 from shoptrace.crawler.personas import page_headers
 from shoptrace.crawler.proxy.dialers import RefusedError
 from shoptrace.crawler.proxy.egress import EgressProxy
@@ -131,18 +131,15 @@ class Client:
     def _request(self, url: str, referrer: str, browser_cookies: dict[str, str]) -> Request:
         cookies = self._cookies.get(site_of(url), {}) | browser_cookies
         version, locale = self._shared.chromium.version, self._window.locale
-        headers = page_headers(self.persona, version, locale, url, referrer)
-        headers["Cookie"] = "; ".join(f"{name}={value}" for name, value in cookies.items())
+        headers = page_headers(self.persona, version, locale, url, referrer, cookies)
         seconds = min(self._settings.page_seconds, self.seconds_left)
-        sent = {name: value for name, value in headers.items() if value}
-        return Request(url, headers=sent, meta={"download_timeout": seconds})
+        return Request(url, headers=headers, meta={"download_timeout": seconds})
 
     def _page(self, url: str, response: Response) -> Page:
-        for line in response.headers.getlist("Set-Cookie"):
-            name, _, value = line.decode("latin-1").partition(";")[0].partition("=")
-            self._cookies.setdefault(site_of(url), {})[name.strip()] = value.strip()
         sent = _pairs(response.request.headers) if response.request else ()
-        return Page(url, None, response.body, response.status, _pairs(response.headers), sent)
+        page = Page(url, None, response.body, response.status, _pairs(response.headers), sent)
+        self._cookies.setdefault(site_of(url), {}).update(cookies_set_by(page))
+        return page
 
     def _too_late(self, url: str) -> PageLoad | None:
         reason = f"the visit had used up its {self._settings.shop_seconds:g} s"

@@ -20,6 +20,7 @@ from scrapy.http import Response
 from scrapy.robotstxt import RobotParser
 
 from shoptrace.crawler.loads import MEGABYTE
+from shoptrace.crawler.personas import ROBOTS_NAME
 from shoptrace.settings.capture import CaptureSettings
 
 # Keys of a request's `meta`.
@@ -48,7 +49,7 @@ def scrapy_settings(settings: CaptureSettings, proxy_url: str) -> dict[str, Any]
             RoutingMiddleware: 750,
         },
         "ROBOTSTXT_OBEY": settings.obey_robots_txt,
-        "ROBOTSTXT_USER_AGENT": "shoptrace",
+        "ROBOTSTXT_USER_AGENT": ROBOTS_NAME,
         "RETRY_TIMES": 1,
         "RETRY_HTTP_CODES": [],
         "RETRY_EXCEPTIONS": ["scrapy.exceptions.DownloadFailedError"],

@@ -7,7 +7,7 @@ The markup and the text outside product listings are only sketched, and may drif
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -53,16 +53,14 @@ class Fingerprint:
     @classmethod
     def parse(cls, text: str) -> Self | None:
         """None for anything that this version did not write: the site then counts as changed."""
-        try:
-            version, scheme, persona, browser, home, digest, *rest = text.removesuffix(
-                f" {_OF_SUSPECT}"
-            ).split(" ")
-            sketches = tuple(frozenset(one.split(",")) - {""} for one in rest)
-            parsed = cls(scheme, Persona(persona), browser == "1", home == "1", digest, sketches)
-        except ValueError:
-            return None
-        parsed = replace(parsed, of_suspect=text.endswith(_OF_SUSPECT))
-        return parsed if version == _VERSION and scheme in ("http", "https") else None
+        rest = text.removesuffix(f" {_OF_SUSPECT}")
+        match rest.split(" "):
+            case [version, "http" | "https" as scheme, persona, browser, home, digest, *parts]:
+                if version == _VERSION and persona in list(Persona):
+                    way = scheme, Persona(persona), browser == "1", home == "1"
+                    sketches = tuple(frozenset(one.split(",")) - {""} for one in parts)
+                    return cls(*way, digest, sketches, of_suspect=rest != text)
+        return None
 
     def matches(self, digest: str, sketches: Sequence[frozenset[str]]) -> bool:
         return digest == self.digest and all(

@@ -46,6 +46,17 @@ class PageLoad:
         return any(hop.cause != HopCause.HTTP for hop in self.hops)
 
 
+def cookies_set_by(page: Page) -> dict[str, str]:
+    lines = (value for name, value in page.headers if name.lower() == "set-cookie")
+    pairs = (line.partition(";")[0].partition("=") for line in lines)
+    return {name.strip(): value.strip() for name, _, value in pairs}
+
+
+def authority(host: str, port: int | None) -> str:
+    """As a URL or a `Host` header spells them."""
+    return (f"[{host}]" if ":" in host else host) + (f":{port}" if port else "")
+
+
 def host_and_port(url: str) -> tuple[str, int]:
     parts = urlsplit(url)
     return parts.hostname or "", parts.port or (443 if parts.scheme == "https" else 80)

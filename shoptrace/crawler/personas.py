@@ -1,5 +1,6 @@
 """How each kind of visitor presents itself to a site."""
 
+from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
@@ -10,6 +11,7 @@ from shoptrace.basics.hosts import owner_of
 from shoptrace.records import Persona
 
 CHROME_VERSION = "156"  # that requests name when no browser has been started
+ROBOTS_NAME = "shoptrace"  # whose rules in robots.txt are ours
 
 
 def emulation(persona: Persona, chrome_version: str, locale: str) -> dict[str, dict[str, Any]]:
@@ -38,7 +40,12 @@ def emulation(persona: Persona, chrome_version: str, locale: str) -> dict[str, d
 
 
 def page_headers(
-    persona: Persona, chrome_version: str, locale: str, url: str, referrer: str
+    persona: Persona,
+    chrome_version: str,
+    locale: str,
+    url: str,
+    referrer: str,
+    cookies: Mapping[str, str],
 ) -> dict[str, str]:
     """What this visitor's browser sends for a page, for a request that is made without it."""
     headers = {
@@ -47,7 +54,9 @@ def page_headers(
         "Accept-Language": ",".join(_languages(locale)) + (";q=0.9" if "-" in locale else ""),
         "Upgrade-Insecure-Requests": "1",
         "Referer": referrer,
+        "Cookie": "; ".join(f"{name}={value}" for name, value in cookies.items()),
     }
+    headers = {name: value for name, value in headers.items() if value}
     if not url.startswith("https:"):
         return headers
     hints = _client_hints(persona, chrome_version)

@@ -9,7 +9,6 @@ import io
 import re
 import ssl
 from collections.abc import Callable
-from contextlib import suppress
 from urllib.parse import quote, urljoin, urlsplit
 
 import h11
@@ -21,6 +20,8 @@ from shoptrace.crawler.loads import (
     MEGABYTE,
     PageLoad,
     Redirect,
+    authority,
+    cookies_set_by,
     host_and_port,
     start_urls,
     url_of_no_host,
@@ -31,6 +32,7 @@ from shoptrace.crawler.proxy.dialers import (
     DirectDialer,
     UnreachableError,
     UpstreamDialer,
+    make_dialer,
 )
 from shoptrace.crawler.redirects import follow_redirects, http_redirect
 from shoptrace.pages.parsed import ParsedPage
@@ -51,21 +53,14 @@ class PlainFetcher:
     host, so a long run takes a new one now and then."""
 
     def __init__(self, settings: Settings) -> None:
-        network = settings.network
         self._settings = settings
-        self._dialer = UpstreamDialer(network) if network.proxy else DirectDialer(network)
+        self._dialer = make_dialer(settings.network)
+        self.address = self._dialer.address
         self._slots: dict[str, asyncio.Semaphore] = {}
         self._timeouts: dict[str, int] = {}  # by address; below zero once it has answered
         # Fake shops often have bad certificates, and nothing is sent that must stay secret.
         self._tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         self._tls.check_hostname, self._tls.verify_mode = False, ssl.CERT_NONE
-
-    async def address(self, host: str) -> str:
-        """Empty if the host has none that we may visit, or the user's proxy resolves names."""
-        if isinstance(self._dialer, DirectDialer):
-            with suppress(UnreachableError):
-                return (await self._dialer.addresses(host))[0]
-        return ""
 
     async def fetch(self, name: str, stop_at: Callable[[str], bool] | None = None) -> PageLoad:
         """The page at a URL, or at a domain by HTTPS or else HTTP, after any redirects.
@@ -108,10 +103,7 @@ class PlainFetcher:
             redirect = http_redirect(page) or _refresh(page)
         except (UnreachableError, OSError, ValueError, h11.ProtocolError, HTTPError) as error:
             return PageLoad(url, failure=str(error) or type(error).__name__, answered=False)
-        for header, value in page.headers:
-            if header == "set-cookie":
-                key, _, content = value.partition(";")[0].partition("=")
-                cookies[key.strip()] = content.strip()
+        cookies |= cookies_set_by(page)
         return PageLoad(url, parsed=ParsedPage(page), redirect=redirect)
 
     async def _in_time(
@@ -119,10 +111,8 @@ class PlainFetcher:
     ) -> Page:
         if address and self._timeouts.get(address, 0) >= _DEAD_AFTER:
             raise UnreachableError(f"nothing answers at {address}")
-        headers = page_headers(
-            Persona.SEARCHER, CHROME_VERSION, self._settings.capture.locale, url, referrer
-        )
-        headers["Cookie"] = "; ".join(f"{key}={value}" for key, value in cookies.items())
+        locale = self._settings.capture.locale
+        headers = page_headers(Persona.SEARCHER, CHROME_VERSION, locale, url, referrer, cookies)
         try:
             async with asyncio.timeout(self._settings.sweep.answer_seconds):
                 page = await self._get(url, host, port, headers)
@@ -135,14 +125,14 @@ class PlainFetcher:
 
     async def _get(self, url: str, host: str, port: int, headers: dict[str, str]) -> Page:
         parts, dialer = urlsplit(url), self._dialer
-        authority = (f"[{host}]" if ":" in host else host) + (f":{port}" if parts.port else "")
+        place = authority(host, parts.port)
         path = (parts.path or "/") + (parts.query and f"?{parts.query}")
         target = quote(path, safe="%/?=&;:@+,$!*'()[]~")
-        fields = {"Host": authority, **headers, "Accept-Encoding": "gzip", "Connection": "close"}
-        lines = [(k.encode(), v.encode("latin-1", "replace")) for k, v in fields.items() if v]
+        fields = {"Host": place, **headers, "Accept-Encoding": "gzip", "Connection": "close"}
+        lines = [(k.encode(), v.encode("latin-1", "replace")) for k, v in fields.items()]
         if parts.scheme == "http" and isinstance(dialer, UpstreamDialer) and dialer.speaks_http:
             dialer.check(host)  # most proxies allow tunnels only to port 443
-            connection, target = await dialer.connect_to_proxy(), f"http://{authority}{target}"
+            connection, target = await dialer.connect_to_proxy(), f"http://{place}{target}"
             lines += [line.partition(b": ")[::2] for line in dialer.authorization]
         else:
             connection = await dialer.connect(host, port)

@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import replace
-from datetime import UTC, datetime
 from time import monotonic
 from urllib.parse import urljoin, urlsplit
 
 from shoptrace import __version__
+from shoptrace.basics.clock import now
 from shoptrace.basics.hosts import is_home, site_of
 from shoptrace.crawler.client import Client, SharedServices
 from shoptrace.crawler.deep_visit import DeepVisit
@@ -37,7 +37,7 @@ class Visitor:
 
     async def visit(self) -> tuple[Visit, ParsedCapture | None]:
         """The visit, and its capture with the pages as they were parsed on the way."""
-        at = datetime.now(UTC)
+        at = now()
         async with self._clients:
             known = Fingerprint.parse(self._target.fingerprint)
             if known and await self._is_unchanged(known):

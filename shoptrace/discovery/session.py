@@ -3,9 +3,10 @@
 import threading
 import time
 from concurrent.futures import Future
-from datetime import UTC, datetime
+from datetime import datetime
 from math import inf
 
+from shoptrace.basics.clock import now
 from shoptrace.basics.progress import log
 from shoptrace.discovery.engine import Engine, Outcome, ResultPage, SearchError
 from shoptrace.discovery.queries import Query
@@ -114,7 +115,7 @@ class Session:
         return answer
 
     def _seconds_left(self) -> float:
-        return (self._deadline - datetime.now(UTC)).total_seconds() if self._deadline else inf
+        return (self._deadline - now()).total_seconds() if self._deadline else inf
 
 
 def _naming(detail: str, unresponsive: frozenset[str]) -> str:

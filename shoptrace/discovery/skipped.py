@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import product
 
 from shoptrace.basics.errors import InputError
-from shoptrace.basics.hosts import host_of, shop_name
+from shoptrace.basics.hosts import domain_and_parents, host_of, shop_name
 from shoptrace.basics.known_hosts import known_hosts
 
 
@@ -21,7 +21,6 @@ class SkippedSites:
 
     def __contains__(self, url: str) -> bool:
         try:
-            labels = host_of(shop_name(url)).split(".")
+            return not self._domains.isdisjoint(domain_and_parents(host_of(shop_name(url))))
         except InputError:
             return True  # not a web page
-        return any(".".join(labels[start:]) in self._domains for start in range(len(labels)))

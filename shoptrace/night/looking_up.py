@@ -3,10 +3,12 @@
 from collections import deque
 from collections.abc import Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
 
+from shoptrace.basics.errors import NotStoredError
 from shoptrace.basics.hosts import shop_name
 from shoptrace.crawler.lookups import LookupService, LookupTally
 from shoptrace.features.extract import add_lookups
@@ -16,7 +18,7 @@ from shoptrace.workspace import captures, history, watches
 from shoptrace.workspace.database import Database
 from shoptrace.workspace.folder import Workspace
 from shoptrace.workspace.observations import GONE
-from shoptrace.workspace.shops import Origin, ShopFilter, StoredShop, select_shops
+from shoptrace.workspace.shops import Origin, StoredShop, get_shop
 
 _AT_ONCE = 16
 _HIDDEN = (State.BLOCKED, State.EMPTY)  # a shop may go on trading behind such a page
@@ -28,7 +30,7 @@ class LookedUp(NamedTuple):
     of_unchanged: Capture | None = None  # the look-ups of a site that was not captured
 
 
-class _Question(NamedTuple):
+class _LookupRequest(NamedTuple):
     url: str
     ips: tuple[str, ...]
     fresh: bool
@@ -59,8 +61,8 @@ def with_lookups(
         ThreadPoolExecutor(_AT_ONCE) as pool,
     ):
         for result in results:
-            if question := _question(workspace.db, *result):
-                url, ips, fresh, is_up = question
+            if request := _lookup_request(workspace.db, *result):
+                url, ips, fresh, is_up = request
                 answer = pool.submit(service.look_up, shop_name(url), ips, fresh=fresh, is_up=is_up)
                 waiting.append((result, url, answer))
             else:
@@ -85,20 +87,22 @@ def record_lookups(workspace: Workspace, night_id: int, visited_url: str, alone:
         captures.add_capture(db, night_id, saved, Origin.SEARCH)
 
 
-def _question(db: Database, visit: Visit, features: Features | None) -> _Question | None:
+def _lookup_request(db: Database, visit: Visit, features: Features | None) -> _LookupRequest | None:
     if not (visit.capture and features):
         seen = history.stored_capture(db, watches.watched_capture(db, visit.target.url))
         shop = _known_shop(db, seen.url) if seen and seen.state in _HIDDEN else None
         if seen and (seen.state is State.LIVE or (shop and shop.capture_id)):
-            return _Question(seen.url, (), fresh=False, is_up=True)
+            return _LookupRequest(seen.url, (), fresh=False, is_up=True)
         return None
     capture, shop = visit.capture, _known_shop(db, visit.capture.url)
     # A known shop that no longer answers is looked up too: it may have been seized or suspended.
     if not (capture.pages or (shop and shop.capture_id)):
         return None
     fresh = features.state in GONE or (shop is not None and shop.state is not features.state)
-    return _Question(capture.url, capture.ips, fresh, is_up=bool(capture.pages))
+    return _LookupRequest(capture.url, capture.ips, fresh, is_up=bool(capture.pages))
 
 
 def _known_shop(db: Database, url: str) -> StoredShop | None:
-    return next(iter(list(select_shops(db, ShopFilter(names=[shop_name(url)])))), None)
+    with suppress(NotStoredError):
+        return get_shop(db, shop_name(url))
+    return None

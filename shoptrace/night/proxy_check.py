@@ -4,12 +4,11 @@ A host that cannot exist shows the proxy's own answers. A site that was reached 
 night shows whether the proxy still delivers.
 """
 
-import re
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from time import monotonic
 
 import httpx
@@ -20,41 +19,21 @@ from shoptrace.crawler.loads import start_urls, url_of_no_host
 from shoptrace.crawler.personas import CHROME_VERSION, user_agent
 from shoptrace.crawler.proxy.egress import EgressProxy
 from shoptrace.night.batch import BatchJob, Result, our_fault
-from shoptrace.night.filter_pages import share_most_words, without_filter_pages
-from shoptrace.pages.parsed import ParsedCapture, ParsedPage
-from shoptrace.pages.selling import is_shop_page
+from shoptrace.night.filter_pages import without_filter_pages
+from shoptrace.night.proxy_answers import (
+    BYTES_COMPARED,
+    SMALLEST_OUTAGE,
+    WITNESSES,
+    ProxyAnswers,
+    ResponseOutline,
+)
+from shoptrace.pages.parsed import ParsedCapture
 from shoptrace.records import Capture, Page, Persona, Target, Visit
 
-SMALLEST_OUTAGE = 3  # fewer failures are believed, even if they are most of a night's visits
 _SECONDS = 10
-_BYTES_COMPARED = 20_000
-WITNESSES = 3
 _HELD = 32  # results that wait for a check
 _PAUSE = 4  # times as long as the last question took
 _USER_AGENT = user_agent(Persona.SEARCHER, CHROME_VERSION)
-_WORD = re.compile(rb"\b[a-z]+\b")
-
-
-@dataclass(frozen=True, slots=True)
-class Answer:
-    """What is compared of two responses."""
-
-    status: int | None
-    words: frozenset[bytes]
-    leads_to: str  # a site
-
-    @classmethod
-    def of(cls, page: Page) -> "Answer":
-        markup = (page.html if page.raw is None else page.raw)[:_BYTES_COMPARED]
-        markup = markup.lower().replace(site_of(page.url).encode(), b"")
-        words = set(_WORD.findall(markup)) - set(_WORD.findall(page.url.lower().encode()))
-        leads_to = site_of(page.location) if "://" in page.location else ""
-        return cls(page.status, frozenset(words), leads_to)
-
-    def is_like(self, other: "Answer") -> bool:
-        if (self.status, self.leads_to) != (other.status, other.leads_to):
-            return False
-        return share_most_words(self.words, other.words)
 
 
 def without_proxy_answers(results: Iterable[Result], job: BatchJob) -> Generator[Result]:
@@ -71,7 +50,7 @@ class _ProxyCheck:
         self._egress = egress
         self._client = client
         self._job = job
-        self._own_answers: set[Answer] = set()
+        self._own_answers = ProxyAnswers()
         self._witnesses: deque[Target] = deque(maxlen=WITNESSES)
         self._failures: list[Result] = []
         self._first_answer = self._ask_for_nothing()
@@ -119,7 +98,7 @@ class _ProxyCheck:
             self._failures.append(result)
         else:
             if not visit.fault:
-                self._witnesses.append(Target(_first_url(visit)))
+                self._witnesses.append(Target((visit.capture or visit.target).url))
             yield result
         if self._witnesses and len(self._failures) >= _HELD:
             yield from self._release_failures()
@@ -151,7 +130,7 @@ class _ProxyCheck:
 
     def _own_status(self, capture: Capture) -> int | None:
         """The status of the proxy's own answer, if the capture holds or followed one."""
-        answers = [Answer.of(page) for page in capture.pages.values()]
+        answers = [ResponseOutline.of(page) for page in capture.pages.values()]
         later_sites = {site_of(hop.url) for hop in capture.redirects[1:]} | {site_of(capture.url)}
         for own in self._own_answers:
             was_sent = own.leads_to and capture.redirects and own.leads_to in later_sites
@@ -159,21 +138,15 @@ class _ProxyCheck:
                 return own.status
         return None
 
-    def _ask_for_nothing(self) -> Answer | None:
+    def _ask_for_nothing(self) -> ResponseOutline | None:
         """The name is new each time, to get past caches. RFC 2606 keeps it from existing."""
-        page = self._get(url_of_no_host())
-        if page is None or is_shop_page(ParsedPage(page)):
-            return None
-        answer = Answer.of(page)
-        if not any(map(answer.is_like, self._own_answers)):
-            self._own_answers.add(answer)
-        return answer
+        return self._own_answers.learn(self._get(url_of_no_host()))
 
     def _reaches(self, target: Target) -> bool:
         return any(
             page
             and not self._egress.is_own_reply(page)
-            and not any(map(Answer.of(page).is_like, self._own_answers))
+            and not any(map(ResponseOutline.of(page).is_like, self._own_answers))
             for page in map(self._get, start_urls(target))
         )
 
@@ -187,7 +160,7 @@ class _ProxyCheck:
             body = b""
             for part in response.iter_raw():
                 body += part
-                if len(body) >= _BYTES_COMPARED or monotonic() > end:
+                if len(body) >= BYTES_COMPARED or monotonic() > end:
                     break
             page = Page(url, None, body, response.status_code, tuple(response.headers.items()))
         self._egress.raise_fault()
@@ -197,7 +170,3 @@ class _ProxyCheck:
 def _means_unreachable(status: int) -> bool:
     """Proxies say this of a dead host too. All else speaks of quotas, rules or filters."""
     return status == 404 or (status >= 500 and status != 511)
-
-
-def _first_url(visit: Visit) -> str:
-    return visit.capture.url if visit.capture else visit.target.url

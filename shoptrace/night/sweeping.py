@@ -16,16 +16,16 @@ from pathlib import Path
 from shoptrace.analyst.wording import counted
 from shoptrace.basics.clock import is_past, now, part_way_to, stamp
 from shoptrace.basics.errors import InputError, ShoptraceError
-from shoptrace.basics.hosts import shop_name
+from shoptrace.basics.hosts import domain_and_parents, shop_name
 from shoptrace.basics.progress import log, track
 from shoptrace.crawler.suspicion import Suspicion
 from shoptrace.discovery.feeds import Feed
 from shoptrace.lists import line_urls
-from shoptrace.night.proxy_check import WITNESSES
+from shoptrace.night.proxy_answers import WITNESSES
 from shoptrace.night.screening.inspecting import Inspector
 from shoptrace.night.screening.keeping import KeepRules
 from shoptrace.night.screening.outages import MOST_HELD
-from shoptrace.night.screening.records import Candidate, Outcome, Screened, ScreeningJob
+from shoptrace.night.screening.records import Candidate, NameOutcome, Screened, ScreeningJob
 from shoptrace.night.screening.workers import screen_all
 from shoptrace.night.visiting import describe_faults, make_visits
 from shoptrace.night.workers import visit_all
@@ -112,6 +112,7 @@ class Sweep:
             )
         self._sources: list[str] = []
         self._kept: dict[str, KeptSite] = {}  # by site
+        self._taken: set[str] = set()  # domains with a suspect; read for the first wildcard
         self._problems: list[str] = []
         self._faults: dict[str, str] = {}
         self._counts: Counter[str] = Counter()
@@ -210,14 +211,14 @@ class Sweep:
         def stored(some: Sequence[Screened]) -> Sequence[Screened]:
             witnesses.extend(one.witness for one in some if one.witness)
             self._workspace.check_free_disk()
-            self._store([one for one in some if one.outcome is not Outcome.UNPROVEN])
+            self._store([one for one in some if one.outcome is not NameOutcome.UNPROVEN])
             if witnesses:
                 sweep_queue.save_witnesses(db, witnesses)
             return some
 
         with closing(results):
             for one in track((one for some in results for one in stored(some)), "Sweeping", count):
-                unproven += one.outcome is Outcome.UNPROVEN
+                unproven += one.outcome is NameOutcome.UNPROVEN
                 if unproven >= MOST_HELD:
                     break
         return not unproven
@@ -231,7 +232,9 @@ class Sweep:
             with self._db.writing():
                 for one, site in zip(some, kept, strict=True):
                     self._store_one(one, site)
-        self._counts.update("known" if x.outcome is Outcome.SKIPPED else counter for x in results)
+        self._counts.update(
+            "known" if x.outcome is NameOutcome.SKIPPED else counter for x in results
+        )
 
     def _store_one(self, one: Screened, kept: KeptSite | None) -> None:
         db, name, pauses = self._db, one.name, self._settings.retry_days
@@ -239,13 +242,17 @@ class Sweep:
             self._faults[name.name] = one.fault
         if one.wildcard:
             sweep_queue.settle(db, name.wildcard)
-        is_twin = kept and one.wildcard and kept_sites.has_site_under(db, one.wildcard)
+        if kept and one.wildcard and not self._taken:
+            self._taken = kept_sites.domains_of_suspects(db)
+        is_twin = one.wildcard in self._taken
         if kept and not is_twin and kept.site not in self._kept:
             self._kept[kept.site] = replace(kept, source=name.source, at=stamp(now()))
             kept_sites.add_kept(db, self._kept[kept.site])
-        if kept or one.outcome in (Outcome.SEEN, Outcome.SKIPPED):
+            if self._taken:
+                self._taken.update(*map(domain_and_parents, (kept.site, kept.shop)))
+        if kept or one.outcome in (NameOutcome.SEEN, NameOutcome.SKIPPED):
             sweep_queue.settle(db, name)
-        elif one.outcome is Outcome.NEEDS_BROWSER:
+        elif one.outcome is NameOutcome.NEEDS_BROWSER:
             sweep_queue.leave_to_browser(db, name, first=one.promising)
         elif not name.tries:
             sweep_queue.postpone(db, name, _FIRST_PAUSE)
@@ -308,6 +315,6 @@ def _rendered(
 ) -> Screened:
     if features.state is not State.LIVE:
         fault = features.reason if features.state is State.UNREAD else ""
-        return Screened(name, Outcome.EMPTY, inspector.is_promising(name.name), fault=fault)
+        return Screened(name, NameOutcome.EMPTY, inspector.is_promising(name.name), fault=fault)
     programs = frozenset().union(*(inspector.hints(x).programs for x in capture.pages.values()))
-    return Screened(name, Outcome.SEEN, candidate=Candidate(capture.url, features, programs))
+    return Screened(name, NameOutcome.SEEN, candidate=Candidate(capture.url, features, programs))

@@ -17,7 +17,7 @@ from shoptrace.crawler.suspicion import Suspicion
 from shoptrace.features.extract import add_lookups
 from shoptrace.night.batch import Result
 from shoptrace.night.looking_up import record_lookups, with_lookups
-from shoptrace.night.proxy_check import SMALLEST_OUTAGE
+from shoptrace.night.proxy_answers import SMALLEST_OUTAGE
 from shoptrace.night.workers import visit_all
 from shoptrace.records import Capture, Features, State, Target, Visit
 from shoptrace.tracking.shop_status import StatusUpdater

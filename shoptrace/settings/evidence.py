@@ -1,9 +1,8 @@
 from pathlib import Path
-from typing import Annotated
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
-from shoptrace.settings.section import Section
+from shoptrace.settings.section import OptionalPath, Section
 
 LISTS = Path("reference-lists")  # in the workspace
 
@@ -17,6 +16,6 @@ class EvidenceSettings(Section):
     backend_shops: int = Field(default=10, ge=2)
     """A back-end host with a throwaway name is a hard link once this many suspects load from it."""
 
-    lists: Annotated[Path | None, BeforeValidator(lambda text: text or None)] = None
+    lists: OptionalPath = None
     """A folder of files that extend the bundled lists, such as shared-addresses-aws.txt. A relative
     path starts at the workspace. Empty means its folder reference-lists, if there is one."""

@@ -1,7 +1,6 @@
 from pydantic import Field
 
-from shoptrace.settings.search import BaseUrl
-from shoptrace.settings.section import Section
+from shoptrace.settings.section import BaseUrl, Section
 
 
 class LookupSettings(Section):

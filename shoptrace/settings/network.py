@@ -1,7 +1,6 @@
 from pydantic import Field, IPvAnyNetwork
 
-from shoptrace.settings.search import Country
-from shoptrace.settings.section import Section
+from shoptrace.settings.section import Country, Section
 
 
 class NetworkSettings(Section):

@@ -2,7 +2,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
-from shoptrace.settings.section import Section
+from shoptrace.settings.section import BaseUrl, Country, Section
 
 EngineName = Literal["serper", "serpapi", "brave", "searxng", "ddgs"]
 
@@ -13,16 +13,8 @@ def _names_the_brand(template: str) -> str:
     return template
 
 
-def _is_base_url(url: str) -> str:
-    if url and not url.startswith(("http://", "https://")):
-        raise ValueError("it must start with http:// or https://")
-    return url.rstrip("/")
-
-
 Template = Annotated[str, AfterValidator(_names_the_brand)]
-Country = Annotated[str, Field(pattern="^[a-z]{2}$")]
 Locale = Annotated[str, Field(pattern="^[a-z]{2}(-[a-z]{2})?$")]
-BaseUrl = Annotated[str, AfterValidator(_is_base_url)]
 
 
 class SearchSettings(Section):

@@ -1,6 +1,20 @@
-"""What every table of `shoptrace.toml` has in common."""
+"""What the tables of `shoptrace.toml` have in common."""
 
-from pydantic import BaseModel, ConfigDict
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+
+
+def _is_base_url(url: str) -> str:
+    if url and not url.startswith(("http://", "https://")):
+        raise ValueError("it must start with http:// or https://")
+    return url.rstrip("/")
+
+
+BaseUrl = Annotated[str, AfterValidator(_is_base_url)]
+Country = Annotated[str, Field(pattern="^[a-z]{2}$")]
+OptionalPath = Annotated[Path | None, BeforeValidator(lambda text: text or None)]
 
 
 class Section(BaseModel):

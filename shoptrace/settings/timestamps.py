@@ -1,9 +1,6 @@
-from pathlib import Path
-from typing import Annotated
+from pydantic import Field
 
-from pydantic import BeforeValidator, Field
-
-from shoptrace.settings.section import Section
+from shoptrace.settings.section import OptionalPath, Section
 
 
 class TimestampSettings(Section):
@@ -13,6 +10,6 @@ class TimestampSettings(Section):
     """The URL of an RFC 3161 timestamp authority, with user:password@ if it needs them. Empty means
     that nothing is stamped."""
 
-    certificates: Annotated[Path | None, BeforeValidator(lambda text: text or None)] = None
+    certificates: OptionalPath = None
     """A PEM file with the root certificates of this authority and of those used before. A relative
     path starts at the workspace. Empty means Mozilla's list of public roots."""

@@ -16,7 +16,7 @@ _SOON = timedelta(hours=1)
 _LAPSES = {"auto renew period"}  # RFC 3915: the registry has renewed what its holder did not
 
 
-class _Answers:
+class _LookupHistory:
     """What DNS and the registry said on each visit. An answer has only its first and last time."""
 
     def __init__(self, stored: Sequence[StoredLookup], visits: Sequence[HostVisit]) -> None:
@@ -47,7 +47,7 @@ def trace_fate(
     A failure counts only on a night whose other visits worked, and only if it lasts. A registry's
     hold counts at once, and on any night: no fault of ours can make it up.
     """
-    fate, last_live, said = Fate.UNCHECKED, None, _Answers(stored, visits)
+    fate, last_live, said = Fate.UNCHECKED, None, _LookupHistory(stored, visits)
     failed: dict[tuple[int, str], str] = {}
     for visit in visits:
         at = visit.at or ""
@@ -90,7 +90,7 @@ def _while_up(visit: HostVisit) -> tuple[Fate, str]:
     return (Fate.LIVE, "") if visit.state is State.LIVE else (Fate.BLOCKS_US, visit.end_reason)
 
 
-def _hold(visit: HostVisit, said: _Answers) -> tuple[Fate, str] | None:
+def _hold(visit: HostVisit, said: _LookupHistory) -> tuple[Fate, str] | None:
     statuses = set(said.on(visit, Subject.STATUSES))
     if not (holds := statuses & SUSPENSIONS):
         return None
@@ -103,7 +103,7 @@ def _hold(visit: HostVisit, said: _Answers) -> tuple[Fate, str] | None:
 
 
 def _without_hold(
-    visit: HostVisit, last_live: HostVisit | None, said: _Answers
+    visit: HostVisit, last_live: HostVisit | None, said: _LookupHistory
 ) -> tuple[Fate, str]:
     """It was the host if the name leads where it did, and a server there has no shop."""
     addresses, before = (said.on(one, Subject.ADDRESSES) for one in (visit, last_live))

@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from enum import StrEnum
 
-from shoptrace.basics.hosts import shop_name
+from shoptrace.basics.hosts import domain_and_parents, shop_name
 from shoptrace.workspace import sql
 from shoptrace.workspace.database import Database
 
@@ -58,13 +58,11 @@ def unvisited_kept(db: Database) -> list[KeptSite]:
     )
 
 
-def has_site_under(db: Database, domain: str) -> bool:
-    """Is the domain or a subdomain of it kept, or a suspect?"""
-    query = """SELECT 1 FROM (
-                   SELECT shop AS name FROM kept_sites UNION ALL SELECT site FROM kept_sites
-                   UNION ALL SELECT name FROM shops WHERE current AND suspect
-               ) WHERE name = ?1 OR substr(name, -length(?1) - 1) = '.' || ?1 LIMIT 1"""
-    return bool(sql.value(db, query, (domain,)))
+def domains_of_suspects(db: Database) -> set[str]:
+    """The names of the suspects and of the kept sites, and all the domains above them."""
+    query = """SELECT shop FROM kept_sites UNION ALL SELECT site FROM kept_sites
+               UNION ALL SELECT name FROM shops WHERE current AND suspect"""
+    return {domain for (name,) in sql.execute(db, query) for domain in domain_and_parents(name)}
 
 
 def known_sites(db: Database) -> set[str]:

@@ -32,5 +32,5 @@ def test_a_search_names_a_buyers_locale(country, language, locale):
     ],
 )
 def test_a_plain_request_agrees_with_its_referrer(referrer, relation):
-    headers = page_headers(Persona.PHONE, "156.0", "de-DE", "https://boots.com/", referrer)
+    headers = page_headers(Persona.PHONE, "156.0", "de-DE", "https://boots.com/", referrer, {})
     assert (headers["Sec-Fetch-Site"], headers["Sec-CH-UA-Mobile"]) == (relation, "?1")

@@ -358,7 +358,8 @@ def test_one_address_gets_few_requests_at_once_and_robots_are_obeyed_if_asked(we
 
     def slowly(request):
         if request.path == "/robots.txt":
-            return Reply("User-agent: *\nDisallow: /" if request.host == BLOGS[0] else "")
+            agent = {BLOGS[0]: "*", BLOGS[1]: "shoptrace"}.get(request.host, "Googlebot")
+            return Reply(f"User-agent: {agent}\nDisallow: /")
         inside.add(request.host)
         threading.Event().wait(0.1)
         most.append(len(inside))
@@ -368,7 +369,7 @@ def test_one_address_gets_few_requests_at_once_and_robots_are_obeyed_if_asked(we
     web.sites |= dict.fromkeys(BLOGS, slowly)
     web.records |= {name: {"A": ["203.0.113.7"]} for name in BLOGS}
     sweep(workspace, BLOGS, source="feed")
-    assert len(most) == len(BLOGS) - 1 and max(most) <= 2
+    assert len(most) == len(BLOGS) - 2 and max(most) <= 2
 
 
 class CrashingModel(Model):

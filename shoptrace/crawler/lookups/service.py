@@ -41,8 +41,6 @@ class LookupService:
 
     def __enter__(self) -> Self:
         lookups, network = self._settings.lookups, self._settings.network
-        if not lookups.enabled:
-            return self
         with ExitStack() as stack:
             proxy = stack.enter_context(EgressProxy(network)).url
             queues = ServerQueues(lookups)
@@ -72,8 +70,6 @@ class LookupService:
         `fresh` asks the registry even if its record is in the cache. Unless the shop `is_up`, it is
         no fault of ours that DNS knows nothing of it.
         """
-        if not self._settings.lookups.enabled:
-            return Lookups()
         work = self._look_up(host_of(shop), ips, fresh, is_up)
         return asyncio.run_coroutine_threadsafe(work, self._loop).result()
 

@@ -3,19 +3,17 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
-from urllib.parse import urlsplit
 
+from shoptrace.crawler.loads import authority, host_and_port
 from shoptrace.crawler.lookups.queues import NoAnswerError
 from shoptrace.crawler.proxy.dialers import Connection
 
 
 @asynccontextmanager
 async def tunnel(proxy: str, host: str, port: int) -> AsyncIterator[Connection]:
-    place = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+    place = authority(host, port)
     try:
-        reader, writer = await asyncio.open_connection(
-            urlsplit(proxy).hostname, urlsplit(proxy).port
-        )
+        reader, writer = await asyncio.open_connection(*host_and_port(proxy))
         with closing(writer):
             writer.write(f"CONNECT {place} HTTP/1.1\r\nHost: {place}\r\n\r\n".encode())
             head = await reader.readuntil(b"\r\n\r\n")

@@ -57,8 +57,13 @@ class DirectDialer:
         self._addresses: dict[str, asyncio.Task[list[str]]] = {}
         self.peers: dict[str, str] = {}
 
-    async def addresses(self, host: str) -> list[str]:
-        """The allowed addresses of a host."""
+    async def address(self, host: str) -> str:
+        """The first at which a host would be reached; empty if it has none that we may visit."""
+        with suppress(UnreachableError):
+            return (await self._addresses_of(host))[0]
+        return ""
+
+    async def _addresses_of(self, host: str) -> list[str]:
         if host not in self._addresses:
             if len(self._addresses) >= _NAMES_KEPT:
                 self._addresses.clear()
@@ -66,7 +71,7 @@ class DirectDialer:
         return await asyncio.shield(self._addresses[host])
 
     async def connect(self, host: str, port: int) -> Connection:
-        addresses = await self.addresses(host)
+        addresses = await self._addresses_of(host)
         if self._detours and port not in self._detours:
             raise UnreachableError(f"{host} refused the connection to port {port}")
         for address in addresses[:_ADDRESSES_TRIED]:
@@ -150,6 +155,9 @@ class UpstreamDialer:
         self._user, self._password = unquote(url.username or ""), unquote(url.password or "")
         self._name = f"The proxy at {self._host}:{self._port}"
 
+    async def address(self, host: str) -> str:
+        return ""  # only the proxy knows
+
     def check(self, host: str) -> None:
         address = literal_address(host)
         if address and not is_allowed(address, self._allowed_networks):
@@ -190,3 +198,7 @@ class UpstreamDialer:
                 f"the proxy could not reach {host}{answer}", status or 502
             ) from None
         return await asyncio.open_connection(sock=tunnel)
+
+
+def make_dialer(settings: NetworkSettings) -> DirectDialer | UpstreamDialer:
+    return UpstreamDialer(settings) if settings.proxy else DirectDialer(settings)

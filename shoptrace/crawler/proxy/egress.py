@@ -17,6 +17,7 @@ from shoptrace.crawler.proxy.dialers import (
     UnreachableError,
     UpstreamDialer,
     UpstreamError,
+    make_dialer,
 )
 from shoptrace.records import Page
 from shoptrace.settings.network import NetworkSettings
@@ -75,7 +76,7 @@ class EgressProxy:
     """
 
     def __init__(self, settings: NetworkSettings, *, max_bytes: int = 64 << 20) -> None:
-        self._dialer = UpstreamDialer(settings) if settings.proxy else DirectDialer(settings)
+        self._dialer = make_dialer(settings)
         self._max_bytes = max_bytes
         self._failures: dict[tuple[str, int], UnreachableError] = {}
         self._clients: set[asyncio.Task[None]] = set()
@@ -133,11 +134,8 @@ class EgressProxy:
 
     async def address(self, host: str) -> str:
         """The address at which a host would be reached, if known. Any event loop may ask."""
-        if isinstance(self._dialer, DirectDialer):
-            asked = asyncio.run_coroutine_threadsafe(self._dialer.addresses(host), self._loop)
-            with suppress(UnreachableError):
-                return (await asyncio.wrap_future(asked))[0]
-        return ""
+        asked = asyncio.run_coroutine_threadsafe(self._dialer.address(host), self._loop)
+        return await asyncio.wrap_future(asked)
 
     def _wait_for(self, work: Coroutine[Any, Any, T]) -> T:
         return asyncio.run_coroutine_threadsafe(work, self._loop).result()

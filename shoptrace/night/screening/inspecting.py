@@ -7,7 +7,7 @@ from shoptrace.basics.hosts import owner_of, shop_name
 from shoptrace.basics.text import to_utf8
 from shoptrace.features.extract import add_lookups, extract_parsed
 from shoptrace.features.triage.signals import read_signals
-from shoptrace.night.screening.records import Candidate, Outcome, Screened, Watchlist
+from shoptrace.night.screening.records import Candidate, NameOutcome, Screened, Watchlist
 from shoptrace.night.screening.sieve import Hints
 from shoptrace.pages.brands import brands_in, brands_offered, phrases_of, words_of
 from shoptrace.pages.parsed import ParsedCapture, ParsedPage
@@ -59,9 +59,9 @@ class Inspector:
         is_named = hints.brand and bool(brands_in(parsed.shop, page.title, self._brands))
         if state is not State.LIVE:
             if state is State.BLOCKED and is_named and page.scripts:
-                return Screened(name, Outcome.NEEDS_BROWSER)
+                return Screened(name, NameOutcome.NEEDS_BROWSER)
             is_set_up = state in (State.EMPTY, State.BLOCKED) or hints.value
-            return Screened(name, Outcome.EMPTY, is_set_up or self.is_promising(name.name))
+            return Screened(name, NameOutcome.EMPTY, is_set_up or self.is_promising(name.name))
         is_lure, candidate = is_named and not is_shop_page(page), None
         may_offer = is_named or (hints.brand and is_shop_page(page) and self._names_brand(page))
         if hints.value or hints.programs or (may_offer and self._may_be_fake(parsed)):
@@ -69,9 +69,9 @@ class Inspector:
             candidate = Candidate(page.page.url, features, hints.programs)
         is_bare = not is_full(page) and is_nearly_empty(page)
         promising = is_named or bool(candidate) or self.is_promising(name.name)
-        outcome = Outcome.EMPTY if is_bare and promising else Outcome.SEEN
+        outcome = NameOutcome.EMPTY if is_bare and promising else NameOutcome.SEEN
         if ((is_bare or is_lure) and (page.scripts or page.frames)) or _may_send_on(page):
-            outcome = Outcome.NEEDS_BROWSER
+            outcome = NameOutcome.NEEDS_BROWSER
         return Screened(name, outcome, promising, candidate)
 
     def _may_be_fake(self, parsed: ParsedCapture) -> bool:

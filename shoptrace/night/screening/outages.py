@@ -11,19 +11,17 @@ from typing import NamedTuple
 from shoptrace.basics.hosts import site_of
 from shoptrace.crawler.loads import PageLoad
 from shoptrace.crawler.plain_fetcher import PlainFetcher
-from shoptrace.night.proxy_check import SMALLEST_OUTAGE, WITNESSES, Answer
+from shoptrace.night.proxy_answers import SMALLEST_OUTAGE, WITNESSES, ProxyAnswers, ResponseOutline
 from shoptrace.night.screening.inspecting import is_full
-from shoptrace.night.screening.records import Outcome, Screened, ScreeningJob
-from shoptrace.pages.parsed import ParsedPage
-from shoptrace.pages.selling import is_shop_page
+from shoptrace.night.screening.records import NameOutcome, Screened, ScreeningJob
 from shoptrace.records import Page
 
 MOST_HELD = 500
 
 
-class _Reply(NamedTuple):
+class _SiteReply(NamedTuple):
     url: str = ""  # that was answered; empty if none was
-    answer: Answer | None = None  # if the proxy may have made it up
+    answer: ResponseOutline | None = None  # if the proxy may have made it up
     landing: str = ""  # the site to which it sent us on
 
 
@@ -32,8 +30,8 @@ class OutageCheck:
         self._fetcher = PlainFetcher(job.settings)
         self._has_proxy = bool(job.settings.network.proxy)
         self._witnesses = deque(job.witnesses, maxlen=WITNESSES)
-        self._proxy_answers: deque[Answer] = deque(maxlen=WITNESSES)
-        self._new: list[tuple[Screened, float, _Reply | None]] = []
+        self._proxy_answers = ProxyAnswers(maxlen=WITNESSES)
+        self._new: list[tuple[Screened, float, _SiteReply | None]] = []
         self._held: list[tuple[Screened, float]] = []
         self._worked_at = 0.0
 
@@ -50,7 +48,7 @@ class OutageCheck:
             if reply is None:
                 ready.append(screened)
             elif self._is_proxys(reply):
-                self._held.append((Screened(screened.name, Outcome.NO_ANSWER, True), began))
+                self._held.append((Screened(screened.name, NameOutcome.NO_ANSWER, True), began))
             elif reply.url:
                 self._worked_at = max(self._worked_at, began)
                 self._witnesses.append(reply.url)
@@ -62,32 +60,29 @@ class OutageCheck:
         if self._held and (is_idle or len(self._held) >= MOST_HELD):
             held, self._held = [screened for screened, _ in self._held], []
             works = (self._worked_at and len(held) < SMALLEST_OUTAGE) or await self._works()
-            ready += held if works else (Screened(one.name, Outcome.UNPROVEN) for one in held)
+            ready += held if works else (Screened(one.name, NameOutcome.UNPROVEN) for one in held)
         return ready
 
-    def _reply(self, load: PageLoad) -> _Reply:
+    def _reply(self, load: PageLoad) -> _SiteReply:
         page, first = load.parsed, load.hops[0].url if load.hops else load.url
         if not (page or load.hops):
-            return _Reply()
+            return _SiteReply()
         landing = site_of(load.url) if load.hops else ""
         in_tunnel = first.startswith("https:")
         if not self._has_proxy or in_tunnel or (page and is_full(page) and not landing):
-            return _Reply(first)
+            return _SiteReply(first)
         if page and page.is_error and not load.hops:
-            return _Reply()
-        return _Reply(first, Answer.of(page.page if page else Page(load.url)), landing)
+            return _SiteReply()
+        return _SiteReply(first, ResponseOutline.of(page.page if page else Page(load.url)), landing)
 
-    def _is_proxys(self, reply: _Reply) -> bool:
+    def _is_proxys(self, reply: _SiteReply) -> bool:
         return reply.answer is not None and any(
             own.is_like(reply.answer) or (own.leads_to and own.leads_to == reply.landing)
             for own in self._proxy_answers
         )
 
     async def _ask_for_nothing(self) -> None:
-        if (page := await self._fetcher.fetch_nothing()) and not is_shop_page(ParsedPage(page)):
-            answer = Answer.of(page)
-            if not any(map(answer.is_like, self._proxy_answers)):
-                self._proxy_answers.append(answer)
+        self._proxy_answers.learn(await self._fetcher.fetch_nothing())
 
     async def _works(self) -> bool:
         await self._ask_for_nothing()

@@ -45,7 +45,7 @@ class ScreeningJob:
     workers: int = 1  # among which the rate of requests is shared
 
 
-class Outcome(Enum):
+class NameOutcome(Enum):
     """What becomes of a name unless it is kept."""
 
     SKIPPED = auto()  # it was not asked
@@ -68,7 +68,7 @@ class Candidate:
 @dataclass(frozen=True, slots=True)
 class Screened:
     name: QueuedName
-    outcome: Outcome
+    outcome: NameOutcome
     promising: bool = False
     candidate: Candidate | None = None
     wildcard: str = ""  # the domain under which any name leads to this site
@@ -77,4 +77,4 @@ class Screened:
 
     @classmethod
     def failed(cls, name: QueuedName, cause: str) -> "Screened":
-        return cls(name, Outcome.EMPTY, promising=True, fault=our_failure(cause))
+        return cls(name, NameOutcome.EMPTY, promising=True, fault=our_failure(cause))

@@ -15,9 +15,10 @@ from shoptrace.basics.errors import ShoptraceError, cause_of_error
 from shoptrace.basics.hosts import domain_of, host_of, is_home, shop_name, site_of
 from shoptrace.basics.reference_lists import load_lists
 from shoptrace.crawler.loads import PageLoad, start_urls
+from shoptrace.crawler.personas import ROBOTS_NAME
 from shoptrace.crawler.plain_fetcher import PlainFetcher
 from shoptrace.night.screening.inspecting import Inspector
-from shoptrace.night.screening.records import Candidate, Outcome, Screened, ScreeningJob
+from shoptrace.night.screening.records import Candidate, NameOutcome, Screened, ScreeningJob
 from shoptrace.pages.parsed import ParsedPage
 from shoptrace.records import Target
 from shoptrace.workspace.sweep_queue import QueuedName
@@ -30,7 +31,7 @@ _LINK = re.compile(rb"""href=["']?([^"'\s>?#]*)""")
 
 
 @dataclass
-class Owner:
+class _OwnerNames:
     """What the names under one registered domain have shown."""
 
     key: int
@@ -52,7 +53,7 @@ class Screener:
         self._slots = asyncio.Semaphore(job.settings.sweep.requests_at_once)
         self._parsing = asyncio.Lock()
         self._pause, self._next_start = job.workers / job.settings.sweep.names_per_second, 0.0
-        self._owner = Owner(-1, asyncio.Semaphore())
+        self._owner = _OwnerNames(-1, asyncio.Semaphore())
         self._count = 0
         self.fetcher = PlainFetcher(job.settings)
 
@@ -63,7 +64,7 @@ class Screener:
             self.fetcher = PlainFetcher(self._settings)
         if self._owner.key != name.owner:
             slots = asyncio.Semaphore(self._settings.capture.visits_per_address)
-            self._owner = Owner(name.owner, slots)
+            self._owner = _OwnerNames(name.owner, slots)
         owner, parent = self._owner, _parent(name.name)
         owner.names += 1
         if owner.names > 1:  # the first is the domain itself, if the feed has it
@@ -71,11 +72,11 @@ class Screener:
         async with owner.slots, self._slots:
             if owner.wildcards.get(parent) or self._is_left_alone(shop_name(name.name)):
                 owner.first_done.set()
-                return Screened(name, Outcome.SKIPPED), None, 0
+                return Screened(name, NameOutcome.SKIPPED), None, 0
             began = await self._turn()
             try:
                 screened, load = await self._ask(name)
-                if load and screened.outcome in (Outcome.SEEN, Outcome.NEEDS_BROWSER):
+                if load and screened.outcome in (NameOutcome.SEEN, NameOutcome.NEEDS_BROWSER):
                     async with owner.comparing:
                         screened = await self._as_one_site(screened, load, owner, parent)
             except Exception as error:
@@ -94,23 +95,23 @@ class Screener:
         fetcher = self.fetcher
         address = await fetcher.address(host_of(shop_name(name.name)))
         if address and address in load_lists().parking_addresses:
-            return Screened(name, Outcome.EMPTY, self._inspector.is_promising(name.name)), None
+            return Screened(name, NameOutcome.EMPTY, self._inspector.is_promising(name.name)), None
         if self._settings.capture.obey_robots_txt and await self._is_forbidden(name.name):
-            return Screened(name, Outcome.SKIPPED), None
+            return Screened(name, NameOutcome.SKIPPED), None
         load = await fetcher.fetch(name.name, stop_at=self._is_not_followed)
         site = site_of(load.url)
         if load.parsed:
             address = await fetcher.address(host_of(site))
             return await self._read(name, load.parsed, address), load
         if load.hops and self._is_left_alone(site):
-            return Screened(name, Outcome.SEEN, candidate=Candidate(load.url)), load
-        outcome = Outcome.EMPTY if load.hops else Outcome.NO_ANSWER
+            return Screened(name, NameOutcome.SEEN, candidate=Candidate(load.url)), load
+        outcome = NameOutcome.EMPTY if load.hops else NameOutcome.NO_ANSWER
         return Screened(name, outcome, self._inspector.is_promising(name.name)), load
 
     async def _read(self, name: QueuedName, page: ParsedPage, address: str) -> Screened:
         hints = self._inspector.hints(page.page, address)
         if self._inspector.is_plainly_other(page, hints):
-            return Screened(name, Outcome.SEEN)
+            return Screened(name, NameOutcome.SEEN)
         async with self._parsing:
             await asyncio.sleep(0)  # between two pages, the requests under way get their turn
             self._reading(name)
@@ -121,20 +122,20 @@ class Screener:
                 self._reading(None)
 
     async def _as_one_site(
-        self, screened: Screened, load: PageLoad, owner: Owner, parent: str
+        self, screened: Screened, load: PageLoad, owner: _OwnerNames, parent: str
     ) -> Screened:
         """Of an owner's names that show the same site, only the first counts."""
         name = screened.name
         if owner.wildcards.get(parent):
-            return Screened(name, Outcome.SEEN)
+            return Screened(name, NameOutcome.SEEN)
         if owner.names == 1 and not parent:
             return screened
         page = _outline(load)
         if page in owner.pages or len(owner.pages) < _MOST_PAGES:
             owner.pages[page] += 1
         if owner.pages[page] > 1:
-            screened = Screened(name, Outcome.SEEN)
-        is_wanted = screened.candidate or screened.outcome is Outcome.NEEDS_BROWSER
+            screened = Screened(name, NameOutcome.SEEN)
+        is_wanted = screened.candidate or screened.outcome is NameOutcome.NEEDS_BROWSER
         is_all_alike = owner.pages[page] >= max(_TWINS, owner.pages.total() - 1)
         if parent and parent not in owner.wildcards and (is_wanted or is_all_alike):
             made_up, its = await self._ask(name._replace(name=f"{secrets.token_hex(6)}.{parent}"))
@@ -152,7 +153,8 @@ class Screener:
         )
         if not rules.page or rules.page.status != 200:
             return False
-        return not Protego.parse(rules.page.html.decode(errors="replace")).can_fetch(url, "*")
+        robots = Protego.parse(rules.page.html.decode(errors="replace"))
+        return not robots.can_fetch(url, ROBOTS_NAME)
 
     def _is_left_alone(self, site: str) -> bool:
         return site in self._watchlist.known or self._watchlist.is_innocent(site)

@@ -16,7 +16,7 @@ from shoptrace.basics.errors import ShoptraceError
 from shoptrace.basics.parallel import count_cores
 from shoptrace.night.child_process import ChildProcess
 from shoptrace.night.dask_cluster import dask_client, dask_threads, run_batches
-from shoptrace.night.proxy_check import WITNESSES
+from shoptrace.night.proxy_answers import WITNESSES
 from shoptrace.night.screening.outages import MOST_HELD
 from shoptrace.night.screening.records import Screened, ScreeningJob
 from shoptrace.workspace.sweep_queue import QueuedName

@@ -20,7 +20,6 @@ from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption,
 
 from shoptrace.crawler.lookups import LookupService, cache, rdap
 from shoptrace.demo.server import FOREVER, Reply, WebServer
-from shoptrace.records import Lookups
 from shoptrace.settings import Settings
 from shoptrace.settings.lookups import LookupSettings
 from shoptrace.settings.network import NetworkSettings
@@ -120,11 +119,6 @@ def test_a_tenant_is_not_looked_up_as_its_platform(web):
     assert web.look_up("bags.myshopify.com", ["203.0.113.5"]).host_rdap
     assert web.paths("registry.test") == web.server.whois_queries == []
     assert {name for name, kind in web.server.dns_queries if kind in ("NS", "MX", "TXT")} == set()
-
-
-def test_turned_off(web):
-    assert web.look_up(enabled=False) == Lookups()
-    assert web.server.dns_queries == web.server.requests == []
 
 
 def test_waits_as_told_and_asks_one_at_a_time(web):
