@@ -24,6 +24,7 @@ from shoptrace.tracking.brand_list import follow_brand_list
 from shoptrace.tracking.importing import extract_outdated
 from shoptrace.tracking.regrouping import cluster_shops, link_shops, track_programs
 from shoptrace.workspace import nights
+from shoptrace.workspace.attachments import erase_detached
 from shoptrace.workspace.brands import load_brands
 from shoptrace.workspace.feature_cache import outdated_captures
 from shoptrace.workspace.folder import Workspace
@@ -70,6 +71,7 @@ def run_night(
         nights.add_problems(db, night_id, _link_cluster_and_track(workspace))
         nights.save_seconds_to_cluster(db, time.monotonic() - started)
         nights.finish_night(db, night_id)
+        erase_detached(workspace)
     summary = summarise(workspace, night_id)
     return replace(summary, problems=(*summary.problems, *announce(workspace, summary)))
 

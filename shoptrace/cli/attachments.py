@@ -76,11 +76,12 @@ def detach(
     author: _Author = "",
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
 ) -> None:
-    """Take an attached file off its shop or case, and out of later packs."""
+    """Take an attached file off its shop or case, and erase it unless a pack has held it."""
     from shoptrace.workspace import attachments as stored
 
     with open_workspace(workspace) as opened:
         one = stored.detach(opened, number, author=author)
-        say(
-            f"Detached {one.name} from {one.subject}. A copy stays in {opened.files.path(one.file)}"
-        )
+        copy = opened.files.path(one.file)
+    say(f"Detached {one.name} from {one.subject}{'' if copy.exists() else ', and erased it'}.")
+    if copy.exists():
+        say(f"Unless a pack has held it, a night erases {copy} within {stored.DAYS_KEPT} days.")

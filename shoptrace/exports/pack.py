@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING
 
 from shoptrace import __version__
 from shoptrace.basics.checksums import CHECKSUMS, format_checksums, sha256
+from shoptrace.basics.display import first_few
 from shoptrace.basics.drafts import draft_folder
 from shoptrace.basics.progress import track
 from shoptrace.constraints.mining.evidence import Link, Strength
@@ -27,7 +28,7 @@ from shoptrace.exports.pages import render
 from shoptrace.exports.selection import Selection
 from shoptrace.features.identifiers.kinds import label
 from shoptrace.workspace import packs
-from shoptrace.workspace.attachments import Attachment, attachments_of_cases
+from shoptrace.workspace.attachments import Attachment, attachments_of_cases, note_packed
 from shoptrace.workspace.files import DamagedFileError
 from shoptrace.workspace.packs import PDF
 from shoptrace.workspace.shops import ShopOrder, StoredShop
@@ -61,6 +62,7 @@ def record(selection: Selection, draft: Path, path: Path) -> None:
         stamped_at = _stamp(selection, _Archive(file, selection.at), checksums)
     digest, copy = sha256(draft), selection.workspace.files.save(checksums, ".txt")
     pack = packs.Pack(selection.at, str(path.resolve()), digest, pack_id, copy, stamped_at)
+    note_packed(selection.db, selection.attachments)
     packs.save_pack(selection.db, pack, selection.captures)
     selection.notes.append(f"Its ID is {pack_id}. Its SHA-256, to be kept apart from it: {digest}")
 
@@ -93,7 +95,6 @@ class _PackWriter:
         self._links = list(selection.links(Strength.HARD, Strength.SOFT))
         self._gatherer = ExhibitGatherer(selection, self._shops, self._links)
         self._stamped: defaultdict[CaptureTimestamp, list[str]] = defaultdict(list)
-        self._attached = 0
 
     def write(self) -> None:
         selection, shops, archive = self._selection, self._shops, self._archive
@@ -101,13 +102,18 @@ class _PackWriter:
         while volume := list(islice(exhibits, SHOPS_IN_A_VOLUME)):
             self._add_volume(volume)
         cases = attachments_of_cases(selection.db, {shop.program for shop in shops})
+        if cases and selection.is_narrower_than_programs:  # they may speak of other shops
+            selection.notes.append(
+                f"The files of {', '.join(cases)} go only into a pack of the whole program."
+            )
+            cases = {}
         self._add_attachments(one for files in cases.values() for one in files)
         self._add_tables()
         self._add_description()
         self._add_index(cases)
         archive.add(CHECKSUMS, format_checksums(archive.checksums))
-        if self._attached:
-            selection.notes.append(f"Attached files that it holds: {self._attached:,}.")
+        if names := list(selection.attachments.values()):
+            selection.notes.append(f"Attached files that it holds: {first_few(names, 10)}.")
         if without := len(self._facts.without_product):
             selection.notes.append(
                 f"Shops without a product page: {without:,}. Courts ask to see which product "
@@ -148,7 +154,8 @@ class _PackWriter:
     def _add_attachments(self, attachments: Iterable[Attachment]) -> None:
         for one in attachments:
             self._add_stored(attachment_path(one), one.file)
-            self._attached += attachment_path(one) in self._archive.checksums
+            if attachment_path(one) in self._archive.checksums:
+                self._selection.attachments[one.id] = one.name
 
     def _add_stored(self, path: str, name: str) -> None:
         try:

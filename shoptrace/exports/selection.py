@@ -49,6 +49,7 @@ class Selection:
     left_out: tuple[Omission, ...] = ()  # for the user alone: no export names them
     hints: list[str] = field(default_factory=list)  # commands and options that would add to it
     captures: set[int] = field(default_factory=set)  # those on which a pack rests
+    attachments: dict[int, str] = field(default_factory=dict)  # the names of those in a pack, by ID
 
     @property
     def db(self) -> Database:

@@ -2,23 +2,25 @@
 
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import IO
 
-from shoptrace.basics.clock import now, stamp
-from shoptrace.basics.errors import InputError, NotStoredError
+from shoptrace.basics.clock import days_ago, now, stamp
+from shoptrace.basics.errors import InputError, NotStoredError, ShoptraceError
 from shoptrace.workspace import sql
 from shoptrace.workspace.database import Database
 from shoptrace.workspace.decisions import default_author
-from shoptrace.workspace.folder import Workspace
+from shoptrace.workspace.folder import Workspace, sole_use
 from shoptrace.workspace.programs import get_program, is_program_label, program_label
 from shoptrace.workspace.shops import get_shop
 
 LARGEST_ATTACHMENT = 50 * 10**6  # bytes
 LONGEST_NOTE = 2000
+DAYS_KEPT = 30  # after it was detached
 _LONGEST_NAME = 120  # bytes
 # What a double click only shows. A saved page or a shop's script gets .txt, so that it never runs.
 _DOCUMENTS = re.compile(
@@ -134,12 +136,35 @@ def read_attachment(workspace: Workspace, number: int) -> bytes:
 
 
 def detach(workspace: Workspace, number: int, *, author: str = "") -> Attachment:
-    """Keep it out of lists and later packs. The file itself stays in the workspace."""
+    """Keep it out of lists and later packs. `erase_detached` says what becomes of the file."""
     db, by = workspace.db, author or default_author()
     with db.writing():
         attachment = get_attachment(db, number)
         sql.update(db, "attachments", number, detached_at=stamp(now()), detached_by=by)
+    erase_detached(workspace)
     return attachment
+
+
+def erase_detached(workspace: Workspace) -> None:
+    """A file that a pack has held is evidence, and stays. One that was detached within a day was a
+    mistake, and goes at once. Any other may be the last copy, and so goes after `DAYS_KEPT`."""
+    db = workspace.db
+    due = """detached_at NOT NULL AND NOT (packed OR erased)
+             AND (julianday(detached_at) < julianday(at) + 1 OR detached_at < ?)"""
+    terms = (days_ago(DAYS_KEPT),)
+    if not sql.value(db, f"SELECT 1 FROM attachments WHERE {due}", terms):
+        return
+    # While an export or a backup uses the files, it is left to the next night.
+    with suppress(ShoptraceError), sole_use(workspace.path, "detach"), db.writing():
+        names = sql.column(db, f"SELECT file FROM attachments WHERE {due}", terms)
+        erasing = "UPDATE attachments SET erased = TRUE, name = '', note = ''"
+        sql.execute(db, f"{erasing} WHERE {due}", terms)
+        for name in set(names).difference(sql.column(db, "SELECT name FROM kept_files")):
+            workspace.files.path(name).unlink(missing_ok=True)
+
+
+def note_packed(db: Database, numbers: Iterable[int]) -> None:
+    sql.execute_many(db, "UPDATE attachments SET packed = TRUE WHERE id = ?", zip(numbers))
 
 
 def _owner(db: Database, subject: str) -> dict[str, int]:

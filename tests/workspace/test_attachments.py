@@ -1,9 +1,11 @@
 import io
 import zipfile
+from datetime import timedelta
 
 import pytest
 
 import shoptrace
+from shoptrace.basics import clock
 from shoptrace.settings.file import overridden
 from shoptrace.workspace import attachments
 from shoptrace.workspace.backup import back_up
@@ -112,3 +114,36 @@ def test_names_are_made_safe(workspace):
         content = io.BytesIO(b"x")
         one = attachments.attach_content(workspace, "a.example", name, content, note="", author="")
         assert one.safe_name == safe
+
+
+def test_a_cases_files_stay_out_of_a_pack_of_some_of_its_shops(workspace, receipt):
+    for subject in (program(workspace, "a.example"), "a.example", "b.example"):
+        shoptrace.attach(workspace, subject, receipt)
+    assert list(packed(workspace, shops=["a.example"])) == ["attachments/2-Reçu 1.pdf"]
+    assert len(packed(workspace, program=program(workspace, "a.example"))) == 3
+
+
+def test_a_mistake_is_erased_at_once_but_not_another_shops_copy(workspace, receipt):
+    first, second = (shoptrace.attach(workspace, f"{n}.example", receipt) for n in "ab")
+    shoptrace.detach(workspace, first.id)
+    assert shoptrace.read_attachment(workspace, second.id) == RECEIPT
+    assert "and erased it" in invoke(f"detach {second.id} -w {workspace.path}").out
+    assert not workspace.files.path(second.file).exists()
+    assert not shoptrace.verify(workspace).faults
+
+
+@pytest.mark.parametrize("was_packed", [False, True])
+def test_an_older_file_waits_and_a_packed_one_stays(workspace, receipt, monkeypatch, was_packed):
+    def travel(days):
+        for module in (attachments, clock):
+            monkeypatch.setattr(module, "now", lambda: today + timedelta(days))
+
+    today = clock.now()
+    one = shoptrace.attach(workspace, "a.example", receipt)
+    assert not was_packed or packed(workspace)
+    travel(2)
+    shoptrace.detach(workspace, one.id)
+    for days, is_kept in [(31, True), (33, was_packed)]:
+        travel(days)
+        attachments.erase_detached(workspace)
+        assert workspace.files.is_whole(one.file) == is_kept
