@@ -1,5 +1,6 @@
 """Brings captures that were made elsewhere into a workspace."""
 
+import shutil
 from collections import defaultdict
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
@@ -14,6 +15,7 @@ from shoptrace.basics.hosts import shop_name, site_of
 from shoptrace.basics.parallel import WorkFailure, map_on_cores
 from shoptrace.basics.progress import track
 from shoptrace.features.extract import add_lookups, extract, warm_up
+from shoptrace.features.triage.model import is_outdated
 from shoptrace.records import Capture, Features, Skipped, State
 from shoptrace.tracking.brand_list import follow_brand_list
 from shoptrace.tracking.rereading import read_stored
@@ -24,9 +26,16 @@ from shoptrace.workspace.brands import adopt_own_brands
 from shoptrace.workspace.captures import SavedCapture
 from shoptrace.workspace.feature_cache import content_key, load_features, outdated_captures
 from shoptrace.workspace.files import FileStore, file_name
-from shoptrace.workspace.folder import BRANDS_FILE, CONTEXT_FOLDER, DECISIONS_FILE, Workspace
+from shoptrace.workspace.folder import (
+    BRANDS_FILE,
+    CONTEXT_FOLDER,
+    DECISIONS_FILE,
+    MODEL_FILE,
+    Workspace,
+)
 from shoptrace.workspace.manifest import Manifest
 from shoptrace.workspace.mending import mend_capture
+from shoptrace.workspace.observations import judged_shops
 from shoptrace.workspace.shops import Origin, vouch_for
 from shoptrace.workspace.sources import read_captures
 from shoptrace.workspace.sources.datasets import DESCRIPTION, SHOPS, dataset_shops
@@ -86,6 +95,11 @@ def extract_outdated(workspace: Workspace) -> list[str]:
     StatusUpdater(workspace).refresh_if_rules_changed()
     outdated = {*outdated_captures(db), *take_unread_by_other_versions(db)}
     failures = _read_again(workspace, sorted(outdated))
+    if is_outdated(model := workspace.path / MODEL_FILE) and judged_shops(db):
+        from shoptrace.tracking.retraining import learn_from_verdicts
+
+        shutil.copy(model, model.with_suffix(".json.old"))  # it may have been made by hand
+        learn_from_verdicts(workspace)
     index_traits(db)
     note_all_read(db)
     return [f"{one.where}: {one.reason}" for one in failures]

@@ -1,7 +1,10 @@
+from dataclasses import replace
+
 import pytest
 
 import shoptrace
 from shoptrace.basics.errors import InputError
+from shoptrace.features.triage import model
 from shoptrace.tracking import regrouping, stored_grouping
 from shoptrace.tracking.deciding import decide, read_proposals, undo
 from shoptrace.tracking.retraining import learn_from_verdicts
@@ -131,3 +134,19 @@ def test_verdicts_retrain_the_score(tmp_path):
             rule(workspace, "fake", f"s{n}.example")
         assert learn_from_verdicts(workspace) == 7
         assert shoptrace.shop(workspace, "s0.example").fake_score > before
+
+
+def test_a_retrained_score_is_fitted_again_after_an_upgrade(tmp_path, monkeypatch):
+    def fitted():
+        shoptrace.cluster_workspace(workspace)
+        return model.Model.load(tmp_path / "triage.json")
+
+    with filled(tmp_path, [shop(f"s{n}.example", "plain", fake=False) for n in "ab"]) as workspace:
+        rule(workspace, "fake", "sa.example")
+        learn_from_verdicts(workspace)
+        before, newer = fitted(), replace(model.Model.bundled(), bias=-3)
+        monkeypatch.setattr(model.Model, "bundled", lambda: newer)
+        assert fitted() == before
+        monkeypatch.setattr(model, "VERSION", model.VERSION + 1)
+        assert fitted().bias == -3 and fitted().traits != newer.traits
+        assert model.Model.load(tmp_path / "triage.json.old") == before

@@ -8,11 +8,13 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any
+from zlib import crc32
 
 from shoptrace.basics.drafts import replacing
 from shoptrace.basics.errors import InputError
 from shoptrace.features.stored_signals import marked_trait, traits_from_json, traits_to_json
 from shoptrace.features.triage.clues import CLUES, Clues
+from shoptrace.features.version import VERSION
 from shoptrace.pages.brands import official_brand
 from shoptrace.pages.selling import is_shop
 from shoptrace.records import Brand, Signals, Trait
@@ -83,6 +85,7 @@ class Model:
     def save(self, path: Path) -> None:
         saved = {
             "format": FORMAT,
+            "basis": _basis(),
             "bias": self.bias,
             "clues": dict(self.clues),
             "traits": _by_kind(self.traits),
@@ -132,6 +135,15 @@ class Model:
         ceiling = _MOST_BY_CIRCUMSTANCE + max(0, direct)
         against = direct + ceiling * math.tanh(circumstances / ceiling)
         return self.bias + against - min(credit, _MOST_CREDIT)
+
+
+def is_outdated(path: Path) -> bool:
+    """Was this model saved when the features or the bundled model were others?"""
+    return path.exists() and json.loads(path.read_bytes()).get("basis") != _basis()
+
+
+def _basis() -> int:
+    return crc32(BUNDLED.read_bytes(), VERSION)
 
 
 def _likeness(traits: Sequence[Trait]) -> str:
