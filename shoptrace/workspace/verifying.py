@@ -200,12 +200,10 @@ def _compare_with_record(
             f"unknown: {workspace.path} has no record of {result.pack_id}. Its ID was changed, "
             "or it comes from another workspace."
         )
-    elif packs and all(one.label for one in packs):
+    else:  # its checksums may have been rewritten
         result.unchecked.append(
-            f"it has no ID, so it is none of the packs that {workspace.path} has exported"
+            f"it has no ID, and it is none of the ZIP files that {workspace.path} has exported"
         )
-    else:
-        result.notes.append(f"{workspace.path} has no record of a pack with this hash.")
 
 
 def _compare_with_pack(

@@ -14,6 +14,7 @@ from pathlib import Path
 import pytest
 
 import shoptrace
+from tests.commands import invoke
 from tests.released.frozen import READ, cut_to, succeed
 
 pytestmark = pytest.mark.usefixtures("stored")
@@ -225,3 +226,14 @@ def test_a_backup_of_the_release_is_restored_and_updated(was_opened):
     assert succeed("decide list -w backup") == succeed("decide list")
     succeed("restore backup --generation 2")
     assert_json("decide list")
+
+
+def test_a_pack_with_rewritten_checksums_does_not_pass_under_another_name():
+    with zipfile.ZipFile("case.zip") as pack, zipfile.ZipFile("download.zip", "w") as forged:
+        files = {name: pack.read(name) for name in pack.namelist() if name != "SHA256SUMS"}
+        files["index.html"] += b"<p>and one more shop"
+        sums = "".join(f"{hashlib.sha256(v).hexdigest()}  {name}\n" for name, v in files.items())
+        for name, content in (files | {"SHA256SUMS": sums}).items():
+            forged.writestr(name, content)
+    result = invoke("verify download.zip")
+    assert result.code == 3 and "intact" not in result.out
