@@ -14,7 +14,7 @@ from multiprocessing.connection import Connection
 from typing import NoReturn
 
 from shoptrace.basics.budget import allow_most_open_files
-from shoptrace.demo.certificate import self_signed_context
+from shoptrace.basics.certificates import self_signed_context
 from shoptrace.demo.server import LOOPBACK
 from shoptrace.records import Capture
 from shoptrace.settings.network import NetworkSettings

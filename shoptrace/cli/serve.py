@@ -10,7 +10,7 @@ from shoptrace.cli.common import DEFAULT_WORKSPACE, WorkspaceOption, note
 
 def serve(
     host: Annotated[
-        str, typer.Option(metavar="ADDRESS", help="Any but loopback needs --token.")
+        str, typer.Option(metavar="ADDRESS", help="Any but loopback needs a token, and gets HTTPS.")
     ] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 8000,
     token: Annotated[
@@ -30,6 +30,8 @@ def serve(
     print(
         f"The workbench is at {server.url}{'' if token else f'?token={server.token}'}", flush=True
     )
+    if server.fingerprint:
+        note(f"If a browser asks, its certificate's SHA-256 must be {server.fingerprint}.")
     note("Ctrl-C stops it.")
     with suppress(KeyboardInterrupt):
         server.run()

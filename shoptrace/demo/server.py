@@ -20,7 +20,7 @@ import dns.rcode
 import dns.rdatatype
 import dns.rrset
 
-from shoptrace.demo.certificate import self_signed_context
+from shoptrace.basics.certificates import self_signed_context
 from shoptrace.records import Headers
 from shoptrace.settings.network import NetworkSettings
 

@@ -3,12 +3,15 @@
 import gc
 import secrets
 import socket
+import ssl
+from contextlib import closing
 from pathlib import Path
 
 import uvicorn
 from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
+from shoptrace.basics.certificates import fingerprint, write_self_signed
 from shoptrace.basics.errors import InputError, ShoptraceError
 from shoptrace.basics.hosts import is_loopback, owner_domain
 from shoptrace.grouping.commonness import bundled
@@ -28,6 +31,7 @@ from shoptrace.web import (
     takedowns,
 )
 from shoptrace.web.refusals import FAULTS, refuse
+from shoptrace.workspace.database import lock_in_place
 from shoptrace.workspace.folder import Workspace
 
 SHORTEST_TOKEN = 16
@@ -57,10 +61,27 @@ def _warm_up() -> None:
     gc.freeze()  # or a large page sets off a collection that walks through every library
 
 
+def _tls_files(workspace: Path, host: str) -> tuple[Path, Path]:
+    """The user's own certificate and key, or else a pair that is made once."""
+    certificate, key = workspace / "workbench.crt", workspace / "workbench.key"
+    if not (certificate.exists() or key.exists()):
+        hosts = {"localhost", "127.0.0.1", socket.gethostname(), host}
+        write_self_signed(certificate, key, filter(None, hosts))
+    try:
+        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(certificate, key)
+    except OSError as error:
+        raise InputError(
+            f"{certificate} and {key.name} are not a certificate and its key in PEM ({error}). "
+            "Delete both to get new ones."
+        ) from None
+    return certificate, key
+
+
 class Server:
     """Listens from the moment that it is made, so that `url` can be opened at once.
 
     Without a token it makes one up, and answers only requests that name a loopback host.
+    At any address but loopback it speaks HTTPS.
     """
 
     def __init__(self, workspace: Path, host: str, port: int, token: str = "") -> None:
@@ -74,6 +95,8 @@ class Server:
             raise InputError(f"the token is too easy to guess: use {SHORTEST_TOKEN} characters")
         self.token = token or secrets.token_hex(24)
         app = create_app(workspace, access.Credentials(self.token, any_host=bool(token)))
+        tls, key = (None, None) if is_loopback(host) else _tls_files(workspace, host)
+        self.fingerprint = fingerprint(tls) if tls else ""
         family, name = (socket.AF_INET6, f"[{host}]") if ":" in host else (socket.AF_INET, host)
         try:
             self._socket = socket.create_server((host, port), family=family)
@@ -83,15 +106,22 @@ class Server:
             ) from None
         # Otherwise each answer on a kept connection waits 40 ms for an acknowledgement.
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        self.url = f"http://{name}:{self._socket.getsockname()[1]}/"
+        self.url = f"http{'s' if tls else ''}://{name}:{self._socket.getsockname()[1]}/"
         config = uvicorn.Config(
-            app, log_level="warning", access_log=False, server_header=False, ws="none"
+            app,
+            log_level="warning",
+            access_log=False,
+            server_header=False,
+            ws="none",
+            ssl_certfile=tls,
+            ssl_keyfile=key,
         )
-        self._server = uvicorn.Server(config)
+        self._server, self._workspace = uvicorn.Server(config), workspace
 
     def run(self) -> None:
         _warm_up()
-        self._server.run([self._socket])
+        with closing(lock_in_place(self._workspace)):
+            self._server.run([self._socket])
 
     def stop(self) -> None:
         self._server.should_exit = True

@@ -13,6 +13,7 @@ from shoptrace.basics.progress import log
 MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("*.sql"))
 SCHEMA_VERSION = len(MIGRATIONS)
 _SECONDS_TO_WAIT_FOR_A_WRITER = 120
+_IN_USE = ".open.lock"
 
 DatabaseError = sqlite3.DatabaseError
 
@@ -48,6 +49,7 @@ class Database:
     """One connection, for one thread at a time. In WAL mode, readers never wait for a writer."""
 
     def __init__(self, path: Path, *, may_be_new: bool = True) -> None:
+        self._use = lock_in_place(path.parent)
         self._connection = sqlite3.connect(
             path,
             timeout=_SECONDS_TO_WAIT_FOR_A_WRITER,
@@ -59,7 +61,7 @@ class Database:
         try:
             self._prepare(path, may_be_new)
         except BaseException as error:
-            self._connection.close()
+            self.close()
             if type(error) is sqlite3.DatabaseError:
                 raise DamagedDatabaseError(f"{path} is damaged ({error})") from None
             raise
@@ -107,6 +109,7 @@ class Database:
 
     def close(self) -> None:
         self._connection.close()
+        self._use.close()
 
     def damage(self) -> str:
         """The first fault that a quick check finds, if any."""
@@ -146,6 +149,24 @@ class Database:
         self._execute(begin)
         with self._connection:
             yield
+
+
+def lock_in_place(folder: Path, *, to_replace: bool = False) -> sqlite3.Connection:
+    """Until this is closed, only its holder may replace the folder's database, and only alone."""
+    lock = sqlite3.connect(folder / _IN_USE, timeout=0.2, check_same_thread=False)
+    try:
+        lock.execute("BEGIN EXCLUSIVE" if to_replace else "BEGIN")
+        lock.execute("SELECT * FROM sqlite_schema").fetchall()
+    except DatabaseError as error:
+        lock.close()
+        if not is_busy(error):
+            raise
+        raise ShoptraceError(
+            f"`shoptrace serve` or another program has {folder} open. Stop it first."
+            if to_replace
+            else f"`shoptrace restore` is running in {folder}. Try again when it has finished."
+        ) from None
+    return lock
 
 
 def is_busy(error: DatabaseError) -> bool:

@@ -6,7 +6,12 @@ from pathlib import Path
 
 from shoptrace.basics.clock import now
 from shoptrace.basics.errors import InputError
-from shoptrace.workspace.database import DamagedDatabaseError, check_integrity, open_untouched
+from shoptrace.workspace.database import (
+    DamagedDatabaseError,
+    check_integrity,
+    lock_in_place,
+    open_untouched,
+)
 from shoptrace.workspace.files import FileStore
 from shoptrace.workspace.folder import DATABASE_FILE, FILES_FOLDER, MODEL_FILE, locked, sole_use
 from shoptrace.workspace.generations import dated_folder, generations, own_files
@@ -37,7 +42,11 @@ def restore(backup: Path, folder: Path, generation: str = "") -> Restored:
         except DamagedDatabaseError as error:
             raise InputError(f"{error.finding}. {_choices(backup)}") from None
         make_folder(folder, like=backup)
-        with locked(folder, lambda: "run"), sole_use(folder, "restore"):
+        with (
+            locked(folder, lambda: "run"),
+            sole_use(folder, "restore"),
+            closing(lock_in_place(folder, to_replace=True)),
+        ):
             files, identity = FileStore(folder / FILES_FOLDER), Identity.of_database(db)
             mirrored = mirror_files(FileStore(backup / FILES_FOLDER), files, db)
             paths = own_files(state)

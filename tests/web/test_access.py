@@ -1,13 +1,22 @@
 import os
+import ssl
 import sys
+import threading
+from contextlib import closing, contextmanager
 
+import httpx
 import pytest
 
 from shoptrace.basics.errors import ShoptraceError
 from shoptrace.basics.hosts import is_loopback
 from shoptrace.web import access
 from shoptrace.web.server import Server
+from shoptrace.workspace.backup import back_up
+from shoptrace.workspace.database import lock_in_place
 from shoptrace.workspace.decisions import list_decisions
+from shoptrace.workspace.restoring import restore
+from tests.builders import filled, shop
+from tests.commands import invoke
 
 TOKEN = "a secret of some length"
 FAKE = {"kind": "fake", "shop": "a1.example"}
@@ -129,3 +138,47 @@ def test_it_refuses_to_start_unsafely_or_in_vain(workspace, client, tmp_path):
     ):
         with pytest.raises(ShoptraceError, match=cause):
             Server(folder, host, port, token)
+
+
+@contextmanager
+def running(server):
+    thread = threading.Thread(target=server.run)
+    thread.start()
+    try:
+        yield server
+    finally:
+        server.stop()
+        thread.join()
+
+
+def test_beyond_loopback_it_speaks_only_https(workspace, monkeypatch):
+    monkeypatch.setattr("shoptrace.web.server.is_loopback", lambda _: False)
+    token, fingerprints = "a" * 16, set()
+    for _ in range(2):
+        with running(Server(workspace.path, "127.0.0.1", 0, token)) as server:
+            trust = ssl.create_default_context(cafile=workspace.path / "workbench.crt")
+            with httpx.Client(verify=trust, trust_env=False, timeout=60) as client:
+                assert "Secure" in client.get(f"{server.url}?token={token}").headers["set-cookie"]
+                with pytest.raises(httpx.TransportError):
+                    client.get(server.url.replace("https", "http"))
+            fingerprints.add(server.fingerprint)
+    assert len(fingerprints) == 1
+    assert not (workspace.path / "workbench.key").stat().st_mode & 0o077
+    (workspace.path / "workbench.key").write_text("lost")
+    with pytest.raises(ShoptraceError, match="not a certificate and its key"):
+        Server(workspace.path, "127.0.0.1", 0, token)
+
+
+def test_restore_and_serve_keep_each_other_out(tmp_path):
+    folder, backup = tmp_path / "served", tmp_path / "backup"
+    with filled(folder, [shop("a.example")]) as opened:
+        back_up(opened, backup)
+        with pytest.raises(ShoptraceError, match="Stop it first"):
+            restore(backup, folder)
+    with running(Server(folder, "127.0.0.1", 0)) as server:
+        httpx.get(server.url, trust_env=False, timeout=60)
+        with pytest.raises(ShoptraceError, match="Stop it first"):
+            restore(backup, folder)
+    assert restore(backup, folder).set_aside
+    with closing(lock_in_place(folder, to_replace=True)):
+        assert "restore` is running" in invoke(f"status -w {folder}").err
