@@ -13,7 +13,7 @@ import gzip
 import json
 from collections.abc import Iterator
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, islice
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
@@ -52,24 +52,43 @@ class Invented(NamedTuple):
     analytics_id: str  # empty if it has none
 
 
-def invent_shops(count: int, *, fidelity: float = 0.7, seed: int = 0) -> Iterator[Invented]:
+class Program(NamedTuple):
+    name: str  # empty for a shop on its own
+    size: int
+    kept: float  # the share of its kit that each shop keeps
+
+
+def invent_programs(count: int, random: Random, fidelity: float = 0.7) -> Iterator[Program]:
     """`fidelity` is the share of its kit that a shop of the big program keeps."""
-    random, number = Random(seed), 0
+    number = 0
     while number < count:
         if number == 0:
-            program, size, kept = BIG_PROGRAM, max(count // 5, 1), fidelity
+            program = Program(BIG_PROGRAM, max(count // 5, 1), fidelity)
         elif number < count * 3 // 5:
             size = min(int(2 * random.paretovariate(1.1)), count // 50 + 2, count - number)
-            program, kept = f"p{number}", random.uniform(0.5, 0.9)
+            program = Program(f"p{number}", size, random.uniform(0.5, 0.9))
         else:
-            program, size, kept = "", 1, 1
-        kit = _site(random)
-        for _ in range(size):
-            parts = _varied(kit, kept, random) if program else kit
-            name = f"s{number:06}.example"
-            account = _analytics_id(name, program or name, size)
-            yield Invented(name, program, parts, _words(random, 24), account)
-            number += 1
+            program = Program("", 1, 1)
+        yield program
+        number += program.size
+
+
+def invent_shop(name: str, program: Program, kit: Parts, random: Random) -> Invented:
+    parts = _varied(kit, program.kept, random) if program.name else kit
+    account = _analytics_id(name, program.name or name, program.size)
+    return Invented(name, program.name, parts, _words(random, 24), account)
+
+
+def invent_shops(count: int, *, fidelity: float = 0.7, seed: int = 0) -> Iterator[Invented]:
+    random, names = Random(seed), map(name_of, range(count))
+    for program in invent_programs(count, random, fidelity):
+        kit = invent_kit(random)
+        for name in islice(names, program.size):
+            yield invent_shop(name, program, kit, random)
+
+
+def name_of(number: int) -> str:
+    return f"s{number:06}.example"
 
 
 def tokens_of(shop: Invented) -> bytes:
@@ -164,7 +183,7 @@ def _stock() -> Parts:
     return Parts(files[:20], [], classes, [], [], [], [])
 
 
-def _site(random: Random) -> Parts:
+def invent_kit(random: Random) -> Parts:
     generated = random.random() < 0.5
     plugins = random.choices(range(PLUGINS), cum_weights=_POPULARITY, k=8)
     sources = [
