@@ -36,6 +36,7 @@ from shoptrace.grouping.background import HONEST_BELOW, choose_background
 from shoptrace.grouping.commonness import Commonness
 from shoptrace.grouping.default import group_shops, make_ensemble
 from shoptrace.grouping.paper import cluster_like_paper
+from shoptrace.grouping.reader import ShopReader
 from shoptrace.grouping.weights import Weights
 from shoptrace.records import Shop, State
 from shoptrace.settings.evidence import EvidenceSettings
@@ -68,8 +69,8 @@ class Learned:
 def variants(samples: Sequence[Sample], learned: Learned, ablation: bool) -> dict[str, Programs]:
     """The programs by the default and, for the ablation, by each of its parts."""
     live = [sample for sample in samples if sample.features.state is State.LIVE]
-    shops = [Shop(sample.name, sample.features.tokens) for sample in live]
-    rulings = Rulings(frozenset(shop.name for shop in shops))
+    shops = ShopReader.of([Shop(sample.name, sample.features.tokens) for sample in live])
+    rulings = Rulings(frozenset(shops.names))
     links = find_links(list(map(_site, live)), EvidenceSettings(), lists=learned.lists)
     evidence, table, model = weigh(links, rulings), learned.table, learned.model
     unfitted = Model()  # the bundled fake score has seen these sites

@@ -13,6 +13,7 @@ from benchmarks.scale_shops import BIG_PROGRAM, invent_shops, tokens_of
 from shoptrace.clustering import bcubed_scores
 from shoptrace.constraints.mining.evidence import Evidence, Rulings
 from shoptrace.grouping.default import group_shops
+from shoptrace.grouping.reader import ShopReader
 from shoptrace.records import Shop
 from shoptrace.settings.grouping import GroupingSettings
 
@@ -20,7 +21,7 @@ from shoptrace.settings.grouping import GroupingSettings
 def programs_of(shops: Sequence[Shop]) -> tuple[tuple[str, ...], ...]:
     names = tuple(shop.name for shop in shops)
     evidence, rulings = Evidence(names, (), (), ()), Rulings(frozenset(names))
-    return group_shops(shops, evidence, rulings, GroupingSettings()).programs
+    return group_shops(ShopReader.of(shops), evidence, rulings, GroupingSettings()).programs
 
 
 def measure(shops: Sequence[Shop], truth: Mapping[str, str]) -> None:

@@ -17,6 +17,7 @@ from shoptrace.night.visiting import make_visits
 from shoptrace.records import State, Target
 from shoptrace.tracking.brand_list import follow_brand_list
 from shoptrace.tracking.regrouping import link_shops
+from shoptrace.tracking.stored_grouping import read_shops
 from shoptrace.workspace import inputs, nights
 from shoptrace.workspace.folder import Workspace
 from shoptrace.workspace.membership import program_ids
@@ -153,7 +154,7 @@ def _by_resemblance(
         programs.setdefault(program, []).append(member)
     return place(
         inputs.load_shops(db, [name])[0],
-        inputs.load_shops(db, candidates),
+        read_shops(db, candidates),
         list(programs.values()),
         workspace.settings.grouping,
         legitimate=inputs.load_legitimate(db),

@@ -42,7 +42,7 @@ def _compiled(function: Callable[..., Any]) -> Any:
     while _unregistered:
         register_jitable(**_OPTIONS)(_unregistered.pop())
     # Numba notices edits to the kernel's own file only, but names its cache after the function.
-    function.__qualname__ += f"_{_checksum(Path(function.__code__.co_filename).parent):x}"
+    function.__qualname__ += f"_{source_checksum(Path(function.__code__.co_filename).parent):x}"
     try:
         return njit(cache=True, nogil=True, **_OPTIONS)(function)
     except RuntimeError:  # neither the package's folder nor the user's cache can be written
@@ -50,5 +50,5 @@ def _compiled(function: Callable[..., Any]) -> Any:
 
 
 @cache
-def _checksum(folder: Path) -> int:
+def source_checksum(folder: Path) -> int:
     return zlib.crc32(b"".join(file.read_bytes() for file in sorted(folder.glob("*.py"))))

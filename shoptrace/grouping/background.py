@@ -4,7 +4,6 @@ Rarity within a crawl would punish exactly the big programs. So the sites that l
 where there are enough of them, and elsewhere each likely program counts once.
 """
 
-from collections import defaultdict
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
 
@@ -13,11 +12,11 @@ from numpy.typing import NDArray
 
 from shoptrace.basics.graphs import component_labels
 from shoptrace.constraints.closure import Ints
-from shoptrace.features.views.tokens import View, unpack, views_of
-from shoptrace.grouping.clusters import Clusters
+from shoptrace.features.views.tokens import View
 from shoptrace.grouping.commonness import COMMONPLACE, Commonness
-from shoptrace.grouping.shuffling import seed_of
+from shoptrace.grouping.reader import ShopReader, seed_of
 from shoptrace.grouping.similarity import COPY, CROWD
+from shoptrace.grouping.weighing import weigh_shops
 from shoptrace.grouping.weights import Floats, Weights
 from shoptrace.records import BackgroundShop, Shop
 from shoptrace.settings.grouping import GroupingSettings
@@ -29,24 +28,19 @@ _SAMPLE = 300  # sites of one software
 
 
 def choose_background(
-    shops: Sequence[Shop],
+    shops: ShopReader,
     table: Commonness,
     model: Weights,
     settings: GroupingSettings,
     honest: Set[str] = frozenset(),
 ) -> list[BackgroundShop]:
     """Unrelated sites of each such software. `honest` names those that score `HONEST_BELOW`."""
-    users = defaultdict(list)
-    for shop in shops:
-        last = unpack(shop.tokens)[-1:]  # the software is the last view
-        if len(last) and views_of(last)[0] == View.SOFTWARE:
-            users[int(last[0])].append(shop)
+    software, users = np.unique(shops.software[shops.software > 0], return_counts=True)
     background = []
-    for software, sites in sorted(users.items()):
-        if len(sites) < CROWD or table.familiarity(np.array([software], np.uint64))[0] == 1:
-            continue
+    for one in software[(users >= CROWD) & (table.familiarity(software) < 1)]:
+        sites = shops.take(np.flatnonzero(shops.software == one))
         # One campaign that passes for honest must not make its own kit stock.
-        if len(plain := [site for site in sites if site.name in honest]) >= COMMONPLACE:
+        if len(plain := sites.only(honest)) >= COMMONPLACE:
             sample = _Sample.of(plain, table, model)
             if len(sample.unrelated(settings)) >= COMMONPLACE:
                 originals = sample.originals(settings)
@@ -65,9 +59,9 @@ class _Sample:
     shares_text: NDArray[np.bool_]
 
     @classmethod
-    def of(cls, shops: Sequence[Shop], table: Commonness, model: Weights) -> "_Sample":
-        shops = sorted(shops, key=seed_of)[:_SAMPLE]
-        clusters = Clusters.of_shops([shop.tokens for shop in shops], table, model=model)
+    def of(cls, sites: ShopReader, table: Commonness, model: Weights) -> "_Sample":
+        shops = sorted(sites.load(sites.names[:_SAMPLE]), key=lambda shop: seed_of(shop.name))
+        clusters = weigh_shops(ShopReader.of(shops), table, model)
         pairs = np.column_stack(np.triu_indices(len(shops), 1))
         overlap, presence = clusters.between(pairs)
         shares_text = overlap[:, View.TEXT] > _SHARED_TEXT * presence[:, View.TEXT]

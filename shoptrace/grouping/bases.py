@@ -22,10 +22,12 @@ def base_clusterings(
 ) -> dict[str, Ints]:
     """The labels that each blend gives, and those of common linkage. A label of -1 abstains."""
     strict, loose = settings.strict_similarity, settings.loose_similarity
-    overlaps = cores.between(pairs)
-    bases = {}
-    for name, blend in model.bases.items():
-        near = pairs[blend.similarity(*overlaps) >= loose]
+    blends, bases = model.bases, {}
+    are_near = cores.judge(
+        pairs, lambda *both: np.stack([b.similarity(*both) >= loose for b in blends.values()], 1)
+    )
+    for (name, blend), is_near in zip(blends.items(), are_near.T, strict=True):
+        near = pairs[is_near]
         tight = agglomerate(cores, near, apart, Criterion(blend, strict, strict))
         tight = np.unique(tight, return_inverse=True)[1]
         stage = cores.merged(tight), distinct(tight[near]), tight[apart]
@@ -49,7 +51,7 @@ def _only_crowds(labels: Ints, size: Ints) -> Ints:
 def _by_common_linkage(clusters: Clusters, pairs: Ints, apart: Ints, criterion: Criterion) -> Ints:
     """Merge clusters that have the same neighbours, themselves included."""
     count = len(clusters)
-    pairs = pairs[criterion.allows(clusters, pairs, criterion.similarity(clusters.between(pairs)))]
+    pairs = pairs[criterion.allows(clusters, pairs, clusters.similarity(pairs, criterion.blend))]
     block = component_labels(count, pairs)
     unsure = np.isin(block, block[np.bincount(pairs.ravel(), minlength=count) > _MOST_NEIGHBOURS])
     a, b = pairs[~unsure[pairs[:, 0]]].T

@@ -7,6 +7,7 @@ from shoptrace.constraints.closure import Ints
 from shoptrace.features.views.tokens import Tokens
 from shoptrace.grouping.clusters import Clusters
 from shoptrace.grouping.index import scrambled
+from shoptrace.grouping.rows import Places
 from shoptrace.grouping.weights import Floats
 
 SHUFFLES = 4
@@ -20,50 +21,59 @@ def propose(clusters: Clusters, seeds: Tokens) -> Ints:
     """
     sums, count = clusters.sums, len(clusters)
     partners = np.full((SHUFFLES, count, PARTNERS), -1)
+    spans = sums.bounds.take([0, -1], axis=1)
     for chosen in partners:
         seeds = scrambled(seeds)
-        last = np.full(sums.shape[1], -1, np.int32)
-        scratch = np.zeros(count, np.float32), np.empty(count, np.int64)
-        _choose(sums.indptr, sums.indices, sums.data, np.argsort(seeds), last, *scratch, chosen)
-    _, cluster, _ = np.nonzero(partners >= 0)
-    return distinct(np.column_stack([cluster, partners[partners >= 0]]))
+        last, votes = np.full(sums.width, count, np.uint32), np.zeros(count + 1, np.float32)
+        votes[-1] = -np.inf
+        voted = np.empty(count + 1, np.uint32)
+        _choose(spans, sums.tokens, sums.values, np.argsort(seeds), last, votes, voted, chosen)
+    each = np.arange(count)[:, None]
+    return _distinct(each, np.where(partners < 0, each, partners))
 
 
 def distinct(pairs: Ints) -> Ints:
     """Each pair of two different numbers once, sorted, the lower number first."""
-    low, high = np.minimum(*pairs.T), np.maximum(*pairs.T)
-    codes = np.sort((low << 32 | high)[low != high])
+    return _distinct(*pairs.T)
+
+
+def _distinct(a: Ints, b: Ints) -> Ints:
+    codes = (np.minimum(a, b) << 32 | np.maximum(a, b))[a != b]
+    codes.sort()
     codes = codes[np.diff(codes, prepend=-1) > 0]
     return np.column_stack([codes >> 32, codes & 0xFFFFFFFF])
 
 
 @kernel
 def _choose(
-    bounds: Ints,
-    tokens: Ints,
+    spans: Places,
+    tokens: Places,
     values: Floats,
     order: Ints,
-    last: Ints,
+    last: Places,
     votes: Floats,
-    voted: Ints,
+    voted: Places,
     chosen: Ints,
 ) -> None:
+    """The last of the votes is that of nobody, who holds a token at first and is never chosen."""
     for row in order:
         count = 0
-        for at in range(bounds[row], bounds[row + 1]):
+        for at in range(spans[row, 0], spans[row, 1]):
             holder = last[tokens[at]]
             last[tokens[at]] = row
-            if holder >= 0:
-                if not votes[holder]:
-                    voted[count] = holder
-                    count += 1
-                votes[holder] += values[at] * values[at]
-        for place in range(min(PARTNERS, count)):
-            best = voted[0]
-            for other in voted[1:count]:
-                if votes[other] > votes[best] or (votes[other] == votes[best] and other < best):
-                    best = other
-            chosen[row, place] = best
-            votes[best] = 0
+            voted[count] = holder
+            count += votes[holder] == 0  # a branch here would be guessed wrong too often
+            votes[holder] += values[at] * values[at]
+        best, bar = chosen[row], 0.0
+        for other in voted[:count]:
+            if votes[other] >= bar:
+                rival = np.int64(other)
+                for place in range(PARTNERS):
+                    held = best[place]
+                    if held < 0 or (votes[rival], held) > (votes[held], rival):
+                        best[place], rival = rival, held
+                    if rival < 0:
+                        break
+                bar = votes[best[-1]]
         for other in voted[:count]:
             votes[other] = 0

@@ -80,6 +80,11 @@ class Commonness:
         counts = np.repeat([_VOUCHED_FOR, 1], [len(owned), sum(map(len, background))])
         return self.plus(joined([owned, *background]), counts)
 
+    def keys_changed_since(self, keys: NDArray[np.uint32], owners: NDArray[np.uint8]) -> Tokens:
+        """The top halves of the scrambled tokens that an earlier table counted differently."""
+        counts = _widened(self.keys) | self.owners, _widened(keys) | owners
+        return np.unique(top_halves(np.setxor1d(*counts, assume_unique=True)))
+
     def rarity(self, tokens: Tokens) -> NDArray[np.float32]:
         """The weight of each token, from 1 if no owner has it to 0."""
         return self._rarities[self._token_index.find(_widened(_keys(tokens)))]
@@ -134,6 +139,10 @@ def bundled() -> Commonness:
 
 def joined(arrays: Iterable[Tokens]) -> Tokens:
     return np.concatenate([np.empty(0, np.uint64), *arrays])
+
+
+def top_halves(keys: Tokens) -> Tokens:
+    return keys & np.uint64(2**64 - 2**_KEY_SHIFT)
 
 
 def _keys(tokens: Tokens) -> NDArray[np.uint32]:

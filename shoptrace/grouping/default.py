@@ -1,25 +1,29 @@
 """The default way to find programs. It needs no k, and leaves most lone shops alone."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
+from xxhash import xxh3_64_intdigest
 
 from shoptrace.constraints import Closure
 from shoptrace.constraints.closure import Ints
 from shoptrace.constraints.mining.evidence import Evidence, Rulings, Strength
 from shoptrace.grouping.bases import base_clusterings
 from shoptrace.grouping.candidates import distinct, propose
-from shoptrace.grouping.clusters import Clusters, SoftLink
 from shoptrace.grouping.commonness import Commonness, bundled
 from shoptrace.grouping.copies import borrowed_looks, join_copies
 from shoptrace.grouping.doubts import find_doubts
 from shoptrace.grouping.fusion import fuse
 from shoptrace.grouping.merging import Criterion, agglomerate
-from shoptrace.grouping.shuffling import seed_of
+from shoptrace.grouping.reader import ShopReader
+from shoptrace.grouping.weighing import LinkVectors, SoftLink
+from shoptrace.grouping.weighing_cache import weigh_with_cache
 from shoptrace.grouping.weights import Weights, fitted
-from shoptrace.records import Doubt, Grouping, Shop
+from shoptrace.records import Doubt, Grouping
 from shoptrace.settings.grouping import GroupingSettings
 
 
@@ -40,59 +44,61 @@ class Ensemble:
         return fuse(np.array([rows[0], rows[0], *rows]), self.soft_links, self.apart)
 
     def programs(self, labels: Ints) -> tuple[tuple[str, ...], ...]:
-        members: dict[int, list[str]] = {}
-        for name, label in sorted(zip(self.names, labels[self.core].tolist(), strict=True)):
-            members.setdefault(label, []).append(name)
-        return tuple(tuple(shops) for shops in members.values() if len(shops) > 1)
+        program = np.unique(labels, return_inverse=True)[1][self.core]
+        grouped = np.flatnonzero(np.bincount(program)[program] > 1)
+        members = defaultdict(list)
+        for shop, label in zip(grouped.tolist(), program[grouped].tolist(), strict=True):
+            members[label].append(self.names[shop])
+        return tuple(sorted(tuple(sorted(shops)) for shops in members.values()))
 
 
 def group_shops(
-    shops: Sequence[Shop],
+    shops: ShopReader,
     evidence: Evidence,
     rulings: Rulings,
     settings: GroupingSettings,
     *,
-    legitimate: Sequence[Shop] = (),
     table: Commonness | None = None,
     model: Weights | None = None,
+    cache: Path | None = None,
 ) -> Grouping:
     """Group `shops` into programs. Links and rulings count as far as they concern these shops.
 
-    What the `legitimate` shops have is added to `table`. It and `model` are bundled by default.
+    `table` and `model` are the bundled ones by default. A `cache` file only saves time.
     """
     if len(shops) < 2:
         return Grouping(())
-    table = (table or bundled()).including(legitimate)
-    ensemble = make_ensemble(shops, evidence, rulings, settings, table, model or fitted())
+    table, model = table or bundled(), model or fitted()
+    ensemble = make_ensemble(shops, evidence, rulings, settings, table, model, cache)
     labels = ensemble.consensus()
     return Grouping(ensemble.programs(labels), ensemble.find_doubts(labels[ensemble.core]))
 
 
 def make_ensemble(
-    shops: Sequence[Shop],
+    shops: ShopReader,
     evidence: Evidence,
     rulings: Rulings,
     settings: GroupingSettings,
     table: Commonness,
     model: Weights,
+    cache: Path | None = None,
 ) -> Ensemble:
-    shops = sorted(shops, key=seed_of)
-    names, seeds = [shop.name for shop in shops], np.array(list(map(seed_of, shops)), np.uint64)
+    names, seeds = shops.names, shops.seeds
     number = {name: position for position, name in enumerate(names)}
     apart = _pairs(rulings.different, number)
     linked = Closure.of(len(shops), _pairs([*evidence.groups, *rulings.same], number), apart)
     soft_links = _soft_links(evidence, number)
 
-    clusters = Clusters.of_shops([shop.tokens for shop in shops], table, soft_links, model)
+    clusters = weigh_with_cache(cache, shops, table, model, LinkVectors.of(soft_links))
     pairs = propose(clusters, seeds)
-    similarity = model.blend.similarity(*clusters.between(pairs))
+    similarity = clusters.similarity(pairs, model.blend)
+    is_near = similarity >= min(settings.loose_similarity, settings.strict_similarity)
+    pairs, similarity = pairs[is_near], similarity[is_near]
     strict = settings.strict_similarity
     trusted = similarity
     if len(borrowed := borrowed_looks(linked, pairs, similarity, strict)):
-        own = np.isin(np.arange(len(shops)), borrowed, invert=True)
-        tokens = [shop.tokens if is_own else b"" for shop, is_own in zip(shops, own, strict=True)]
-        clusters = Clusters.of_shops(tokens, table, soft_links, model)
-        trusted = similarity * own[pairs].all(axis=1)
+        clusters = clusters.without_looks(borrowed)
+        trusted = similarity * ~np.isin(pairs, borrowed).any(axis=1)
     copies = join_copies(linked, pairs, trusted, strict)
 
     # What all views together show clearly is merged once, and the base clusterings start from it.
@@ -110,7 +116,7 @@ def make_ensemble(
         names,
         core,
         base_clusterings(clusters, near, core[apart], model, settings),
-        [SoftLink(core[link.shops], link.weight) for link in soft_links],
+        [link._replace(shops=core[link.shops]) for link in soft_links],
         core[apart],
         lambda program: find_doubts(names, program, copies, pairs, similarity, apart, settings),
     )
@@ -124,8 +130,12 @@ def _pairs(sets: Iterable[Sequence[str]], number: Mapping[str, int]) -> Ints:
 
 def _soft_links(evidence: Evidence, number: Mapping[str, int]) -> list[SoftLink]:
     soft = sorted(
-        (sorted({number[name] for name in link.shops if name in number}), link.weight)
+        (
+            sorted({number[name] for name in link.shops if name in number}),
+            link.weight,
+            xxh3_64_intdigest(f"{link.kind} {link.value}".encode(errors="replace")),
+        )
         for link in evidence.links
         if link.strength is Strength.SOFT
     )
-    return [SoftLink(np.array(shops), weight) for shops, weight in soft if len(shops) > 1]
+    return [SoftLink(np.array(shops), weight, key) for shops, weight, key in soft if len(shops) > 1]

@@ -8,7 +8,7 @@ from shoptrace.basics.graphs import component_labels
 from shoptrace.clustering import consensus
 from shoptrace.constraints import HARD, Constraints
 from shoptrace.constraints.closure import Ints
-from shoptrace.grouping.clusters import SoftLink
+from shoptrace.grouping.weighing import SoftLink
 
 
 def fuse(bases: Ints, soft_links: Sequence[SoftLink], apart: Ints) -> Ints:

@@ -1,69 +1,81 @@
 """Finds the sites that triage passed over although they resemble a known program."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
+from itertools import chain
+from pathlib import Path
 
 import numpy as np
 from scipy import sparse
 
 from shoptrace.constraints.closure import Ints
-from shoptrace.grouping.clusters import Clusters
 from shoptrace.grouping.commonness import Commonness
-from shoptrace.grouping.shuffling import seed_of
+from shoptrace.grouping.reader import ShopReader
+from shoptrace.grouping.weighing import LinkVectors
+from shoptrace.grouping.weighing_cache import weigh_with_cache
 from shoptrace.grouping.weights import Floats, fitted
-from shoptrace.records import Lookalike, Shop
+from shoptrace.records import Lookalike
 
 _SAMPLE = 20  # of a program's shops
 _AT_ONCE = 500  # sites
 
 
 def find_lookalikes(
-    sites: Sequence[Shop],
-    programs: Sequence[Sequence[Shop]],
+    shops: ShopReader,
+    hits: Set[str],
+    programs: Sequence[Sequence[str]],
     different: Iterable[tuple[str, str]],
     table: Commonness,
     threshold: float,
+    cache: Path | None = None,
 ) -> list[Lookalike]:
-    """The sites that are as like two shops of a program as shops that form one.
+    """The `hits` among the shops that are as like two shops of a program as shops that form one.
 
     One shop is not enough, because a single clone would draw in the honest site that it copies.
     No site is returned whose joining would put two `different` shops into one program.
     """
-    samples = [sorted(program, key=seed_of)[:_SAMPLE] for program in programs]
-    members = [shop for sample in samples for shop in sample]
-    if not (sites and members):
+    if not (hits and programs):
         return []
-    sites, blend = sorted(sites, key=seed_of), fitted().blend
-    program = np.repeat(np.arange(len(samples)), list(map(len, samples)))
-    clusters = Clusters.of_shops([shop.tokens for shop in (*members, *sites)], table)
-    by_token = clusters.sums[: len(members)].multiply(blend.leading[clusters.column]).T.tocsr()
-    by_token.eliminate_zeros()
-    starts = range(len(members), len(clusters), _AT_ONCE)
-    products = (clusters.sums[at : at + _AT_ONCE] @ by_token for at in starts)
+    program_of = {name: number for number, names in enumerate(programs) for name in names}
+    samples: list[list[str]] = [[] for _ in programs]
+    for name in shops.names:
+        if name in program_of and len(sample := samples[program_of[name]]) < _SAMPLE:
+            sample.append(name)
+    shops = shops.only({*hits, *chain(*samples)})
+    number = {name: position for position, name in enumerate(shops.names)}
+    sites, members = shops.positions(hits), np.array([number[name] for name in chain(*samples)])
+    if not (len(sites) and len(members)):
+        return []
+    blend = fitted().blend
+    clusters = weigh_with_cache(cache, shops, table, fitted(), LinkVectors.of(()))
+    by_token = clusters.sums.take(members).as_matrix(blend.leading).T.tocsr()
+    of_sites = clusters.sums.take(sites).as_matrix(np.sign(blend.leading))
+    products = (of_sites[at : at + _AT_ONCE] @ by_token for at in range(0, len(sites), _AT_ONCE))
     nearest = np.concatenate([some.argmax(axis=1) for some in products])
 
     def similarity(site: Ints, member: Ints) -> Floats:
-        return blend.similarity(*clusters.between(np.column_stack([site + len(members), member])))
+        return clusters.similarity(np.column_stack([sites[site], members[member]]), blend)
 
     best = similarity(np.arange(len(sites)), nearest)
     close = np.flatnonzero(best >= threshold)
     close = close[np.argsort(-best[close], kind="stable")]
+    program = np.repeat(np.arange(len(samples)), list(map(len, samples)))
     fellows = sparse.csr_array((np.ones(len(members)), (program, np.arange(len(members)))))
     site, member = np.array(fellows[program[nearest[close]]].nonzero(), np.int64)
     alike = np.bincount(site, similarity(close[site], member) >= threshold, len(close))
-    found = (Lookalike(sites[at].name, members[nearest[at]].name) for at in close[alike > 1])
-    return _allowed(found, programs, different)
+    names = shops.names
+    found = (Lookalike(names[sites[at]], names[members[nearest[at]]]) for at in close[alike > 1])
+    return _allowed(found, program_of, different)
 
 
 def _allowed(
     found: Iterable[Lookalike],
-    programs: Sequence[Sequence[Shop]],
+    program_of: dict[str, int],
     different: Iterable[tuple[str, str]],
 ) -> list[Lookalike]:
     rivals: dict[str, list[str]] = {}
     for a, b in different:
         rivals.setdefault(a, []).append(b)
         rivals.setdefault(b, []).append(a)
-    program_of = {shop.name: number for number, one in enumerate(programs) for shop in one}
     allowed = []
     for one in found:
         if program_of[one.resembles] not in map(program_of.get, rivals.get(one.name, ())):

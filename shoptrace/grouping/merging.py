@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from shoptrace.constraints.closure import Ints
 from shoptrace.grouping.candidates import distinct
-from shoptrace.grouping.clusters import Clusters, Overlaps
+from shoptrace.grouping.clusters import Clusters
 from shoptrace.grouping.similarity import bar_for
 from shoptrace.grouping.weights import Blend, Floats
 
@@ -28,14 +28,11 @@ class Criterion:
     strict: float
     loose: float
 
-    def similarity(self, overlaps: Overlaps) -> Floats:
-        return self.blend.similarity(*overlaps)
-
     def allows(self, clusters: Clusters, pairs: Ints, similarity: Floats) -> NDArray[np.bool_]:
         doubtful = pairs[(similarity >= self.loose) & (similarity < self.strict)]
         several = np.unique(doubtful[clusters.size[doubtful] > 1])
         cohesion = np.full(len(clusters), np.inf)
-        cohesion[several] = self.similarity(clusters.within(several))
+        cohesion[several] = self.blend.similarity(*clusters.within(several))
         least = np.nan_to_num(cohesion[pairs].min(axis=1), posinf=0)
         return np.greater_equal(similarity, bar_for(least, self.loose, self.strict))
 
@@ -44,7 +41,7 @@ def agglomerate(clusters: Clusters, pairs: Ints, apart: Ints, criterion: Criteri
     """Merge along `pairs`, never two that are `apart`. A label is the number of some member."""
     labels = names = np.arange(len(clusters))
     pairs = without(distinct(pairs), apart)
-    similarity = criterion.similarity(clusters.between(pairs))
+    similarity = clusters.similarity(pairs, criterion.blend)
     while True:
         # A merged cluster is no nearer to a third than its nearer part was.
         near = similarity >= criterion.loose
@@ -67,7 +64,7 @@ def agglomerate(clusters: Clusters, pairs: Ints, apart: Ints, criterion: Criteri
         apart = number[host[apart]]
         apart = apart[(apart >= 0).all(axis=1)]
         pairs = number[np.concatenate([pairs, stale])]
-        similarity = np.append(similarity, criterion.similarity(clusters.between(number[stale])))
+        similarity = np.append(similarity, clusters.similarity(number[stale], criterion.blend))
 
 
 def without(pairs: Ints, banned: Ints) -> Ints:

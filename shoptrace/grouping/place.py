@@ -8,10 +8,9 @@ import numpy as np
 from shoptrace.clustering import common_linkage
 from shoptrace.constraints.closure import Ints
 from shoptrace.features.views.tokens import unpack
-from shoptrace.grouping.clusters import Clusters, chunks
 from shoptrace.grouping.commonness import Commonness, bundled
 from shoptrace.grouping.index import Index, scrambled
-from shoptrace.grouping.shuffling import seed_of
+from shoptrace.grouping.reader import ShopReader, seed_of
 from shoptrace.grouping.similarity import (
     COMMON_LINKAGE,
     COPY,
@@ -19,6 +18,7 @@ from shoptrace.grouping.similarity import (
     bar_for,
     vectors,
 )
+from shoptrace.grouping.weighing import weigh_shops
 from shoptrace.grouping.weights import Floats, fitted
 from shoptrace.records import Shop
 from shoptrace.settings.grouping import GroupingSettings
@@ -40,7 +40,7 @@ class ProgramFit:
 
 def place(
     new: Shop,
-    shops: Sequence[Shop],
+    shops: ShopReader,
     programs: Sequence[Sequence[str]],
     settings: GroupingSettings,
     *,
@@ -48,8 +48,8 @@ def place(
 ) -> ProgramFit:
     """The best of the `programs`, or of the `shops` that are in none, by resemblance alone."""
     table = bundled().including(legitimate)
-    known = {shop.name: shop for shop in sorted(shops, key=seed_of) if shop.name != new.name}
-    nearest = _nearest(new, list(known.values()), table)
+    known = set(shops.names) - {new.name}
+    nearest = _nearest(new, shops.only(known), table)
     shown = tuple(nearest[:MOST_NEAREST])
     program_of = {name: program for program in programs for name in program}
 
@@ -62,8 +62,8 @@ def place(
 
     firsts = dict.fromkeys(program_of.get(name, [name])[0] for name, _ in nearest)
     candidates = [members(name) for name in list(firsts)[:_CANDIDATES]]
-    samples = [sorted(map(known.__getitem__, each), key=seed_of)[:_SAMPLE] for each in candidates]
-    around = [known[name] for name, _ in shown]
+    samples = [shops.load(sorted(each, key=seed_of)[:_SAMPLE]) for each in candidates]
+    around = shops.load([name for name, _ in shown])
     scene = list(dict.fromkeys([new, *around, *(shop for sample in samples for shop in sample)]))
     similarity = _all_pairs(scene, table)
     measure = "common linkage" if settings.common_linkage else "mean similarity"
@@ -96,17 +96,18 @@ def _judge(similarity: Floats, members: Ints, settings: GroupingSettings) -> tup
     return common_linkage(similarity >= bar, [0], members), COMMON_LINKAGE
 
 
-def _nearest(new: Shop, shops: Sequence[Shop], table: Commonness) -> list[tuple[str, float]]:
+def _nearest(new: Shop, shops: ShopReader, table: Commonness) -> list[tuple[str, float]]:
     """Of the shops that hold the most of the new one's weight, those that resemble it at all."""
     tokens, values, _, _ = vectors([new.tokens], table)
     order = np.argsort(scrambled(tokens))
     index, weights = Index(scrambled(tokens[order])), np.append(values[order] ** 2, 0)
     held: list[float] = []
-    for some in chunks([shop.tokens for shop in shops]):
+    for some in shops.batches():
         holder = np.repeat(np.arange(len(some)), [len(unpack(each)) for each in some])
         found = index.find(scrambled(unpack(b"".join(some))))
         held += np.bincount(holder, weights[found], len(some)).tolist()
-    shortlist = [shops[i] for i in np.argsort(np.negative(held), kind="stable")[:_SHORTLIST]]
+    most = np.argsort(np.negative(held), kind="stable")[:_SHORTLIST]
+    shortlist = shops.load(shops.take(most).names)
     similarity = similarities(new.tokens, shortlist, table).tolist()
     ranked = [(shop.name, s) for shop, s in zip(shortlist, similarity, strict=True) if s > 0]
     return sorted(ranked, key=lambda pair: (-pair[1], pair[0]))
@@ -121,5 +122,5 @@ def _all_pairs(shops: Sequence[Shop], table: Commonness) -> Floats:
 
 
 def _similarity(shops: Sequence[Shop], pairs: Ints, table: Commonness) -> Floats:
-    clusters = Clusters.of_shops([shop.tokens for shop in shops], table)
-    return fitted().blend.similarity(*clusters.between(pairs))
+    clusters = weigh_shops(ShopReader.unshuffled([shop.tokens for shop in shops]), table)
+    return clusters.similarity(pairs, fitted().blend)

@@ -57,7 +57,7 @@ def with_lookups(
         return LookedUp(visit, features, alone)
 
     with (
-        LookupService(workspace.settings, workspace.path / "cache", deadline, tally) as service,
+        LookupService(workspace.settings, workspace.cache, deadline, tally) as service,
         ThreadPoolExecutor(_AT_ONCE) as pool,
     ):
         for result in results:

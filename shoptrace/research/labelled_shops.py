@@ -21,6 +21,7 @@ from shoptrace.grouping.commonness import bundled
 from shoptrace.grouping.default import group_shops
 from shoptrace.grouping.paper import MOST_SHOPS, PAPER_FEATURES, distance_matrix, has_feature
 from shoptrace.grouping.questioned import put_back, set_aside
+from shoptrace.grouping.reader import ShopReader
 from shoptrace.grouping.weights import fitted
 from shoptrace.records import Capture, Features, Shop, Skipped, State
 from shoptrace.research.labels import Labels
@@ -80,7 +81,7 @@ def read_labelled_shops(folder: Path, labels: Labels) -> LabelledShops:
     links = find_links([live[name][0] for name in place], EvidenceSettings())
     evidence = weigh(links, rulings := Rulings(frozenset(place)))
     groups = evidence.groups
-    shops = [Shop(name, live[name][1].tokens) for name in place]
+    shops = ShopReader.of([Shop(name, live[name][1].tokens) for name in place])
     first = {name: one[0] for one in _default_programs(shops, evidence, rulings) for name in one}
     return LabelledShops(
         [live[name][1] for name in place],
@@ -93,12 +94,12 @@ def read_labelled_shops(folder: Path, labels: Labels) -> LabelledShops:
 
 
 def _default_programs(
-    shops: Sequence[Shop], evidence: Evidence, rulings: Rulings
+    shops: ShopReader, evidence: Evidence, rulings: Rulings
 ) -> Sequence[Sequence[str]]:
     """With the default settings, and without decisions: those might give the labels away."""
     settings, aside = GroupingSettings(), set_aside(evidence, rulings)
     table = bundled().including(choose_background(shops, bundled(), fitted(), settings))
-    grouped = [shop for shop in shops if shop.name not in aside]
+    grouped = shops.only(set(shops.names) - aside)
     grouping = group_shops(grouped, evidence, rulings, settings, table=table)
     return put_back(grouping, aside, evidence).programs
 

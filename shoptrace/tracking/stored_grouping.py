@@ -1,7 +1,9 @@
 """Groups stored shops: the suspects first, and then the low-scoring hits that resemble them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
 from shoptrace.constraints.mining.evidence import Evidence, Rulings
 from shoptrace.grouping.background import HONEST_BELOW, choose_background
@@ -9,6 +11,7 @@ from shoptrace.grouping.commonness import bundled
 from shoptrace.grouping.default import group_shops
 from shoptrace.grouping.lookalikes import find_lookalikes
 from shoptrace.grouping.questioned import put_back, set_aside
+from shoptrace.grouping.reader import ShopReader
 from shoptrace.grouping.weights import fitted
 from shoptrace.records import Grouping, Lookalike
 from shoptrace.workspace import inputs
@@ -24,30 +27,43 @@ def group_stored(
 ) -> Grouping:
     """Group the shops in `scope` with the stored background, or all of them with a new one."""
     db, settings = workspace.db, workspace.settings.grouping
-    names, hit_names = set(evidence.shops), possible_lookalikes(db, evidence, rulings)
+    names, hits = set(evidence.shops), possible_lookalikes(db, evidence, rulings)
     if scope is not None:
-        names, hit_names = names.intersection(scope), hit_names.intersection(scope)
+        names, hits = names.intersection(scope), hits.intersection(scope)
     aside = names & set_aside(evidence, rulings)
-    shops, hits = inputs.load_shops(db, names - aside), inputs.load_shops(db, hit_names)
+    honest = scoring_below(db, HONEST_BELOW, _MOST_HONEST) if scope is None else set()
+    names -= aside
+    sites = read_shops(db, names | hits | honest)
     table = bundled().including(inputs.load_cleared(db))
     if scope is None:
-        honest = scoring_below(db, HONEST_BELOW, _MOST_HONEST)
-        others = inputs.load_shops(db, honest - (names - aside) - hit_names)
-        background = choose_background([*shops, *hits, *others], table, fitted(), settings, honest)
+        background = choose_background(sites, table, fitted(), settings, honest)
     else:
         background = inputs.load_background(db)
     table = table.including(background)
-    grouping = group_shops(shops, evidence, replace(rulings, same=()), settings, table=table)
-    by_name = {shop.name: shop for shop in shops}
-    programs = [[by_name[name] for name in program] for program in grouping.programs]
+
+    def cache(name: str) -> Path | None:
+        return workspace.cache / f"weighed-{name}.npz" if scope is None else None
+
+    rulings = replace(rulings, same=())
+    grouping = group_shops(
+        sites.only(names), evidence, rulings, settings, table=table, cache=cache("suspects")
+    )
+    strict = settings.strict_similarity
+    found = find_lookalikes(
+        sites, hits, grouping.programs, rulings.different, table, strict, cache("hits")
+    )
     grouping = put_back(grouping, aside, evidence)
-    found = find_lookalikes(hits, programs, rulings.different, table, settings.strict_similarity)
     return replace(
         grouping,
         programs=_joined(grouping.programs, found),
         lookalikes=tuple(found),
         background=tuple(background),
     )
+
+
+def read_shops(db: Database, names: Iterable[str]) -> ShopReader:
+    """Use it inside one `db.reading()`, since it reads the shops more than once."""
+    return ShopReader.survey(names, partial(inputs.load_shops, db))
 
 
 def possible_lookalikes(db: Database, evidence: Evidence, rulings: Rulings) -> set[str]:

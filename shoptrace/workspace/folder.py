@@ -18,6 +18,7 @@ from shoptrace.workspace.identity import Identity
 if TYPE_CHECKING:
     from shoptrace.settings import Settings
 
+CACHE_FOLDER = "cache"
 DATABASE_FILE = "shoptrace.sqlite"
 SETTINGS_FILE = "shoptrace.toml"
 BRANDS_FILE = "brands.csv"
@@ -73,6 +74,11 @@ class Workspace:
     def close(self) -> None:
         self._note_progress()
         self.db.close()
+
+    @property
+    def cache(self) -> Path:
+        """The folder for what only saves time, and so is safe to delete."""
+        return self.path / CACHE_FOLDER
 
     @cached_property
     def settings(self) -> "Settings":

@@ -6,7 +6,7 @@ from itertools import count
 from pathlib import Path
 
 from shoptrace.basics.drafts import new_draft, remove_drafts
-from shoptrace.workspace.folder import DATABASE_FILE, FILES_FOLDER
+from shoptrace.workspace.folder import CACHE_FOLDER, DATABASE_FILE, FILES_FOLDER
 from shoptrace.workspace.mirroring import copy_file, make_folder
 
 _FOLDER = "generations"
@@ -24,7 +24,7 @@ def own_files(generation: Path) -> list[Path]:
     paths = (
         path
         for top in generation.iterdir()
-        if top.name not in (FILES_FOLDER, _FOLDER, "cache") and not top.name.startswith(others)
+        if top.name not in (FILES_FOLDER, _FOLDER, CACHE_FOLDER) and not top.name.startswith(others)
         for path in (top, *top.rglob("[!.]*"))
     )
     return [path.relative_to(generation) for path in paths if path.is_file()]

@@ -9,7 +9,9 @@ import numpy as np
 from shoptrace.basics.hosts import shop_name
 from shoptrace.constraints.mining.evidence import Evidence, Rulings
 from shoptrace.features.extract import extract
+from shoptrace.grouping.commonness import bundled
 from shoptrace.grouping.default import group_shops
+from shoptrace.grouping.reader import ShopReader
 from shoptrace.records import Capture, Page, PageKind, Shop
 from shoptrace.settings import GroupingSettings
 
@@ -146,4 +148,5 @@ def group(shops, *, groups=(), links=(), settings=None, legitimate=(), **rulings
     evidence = Evidence(names(shops), tuple(links), tuple(groups), ())
     rulings = Rulings(frozenset(evidence.shops), **rulings)
     settings = settings or GroupingSettings()
-    return group_shops(shops, evidence, rulings, settings, legitimate=legitimate)
+    table = bundled().including(legitimate)
+    return group_shops(ShopReader.of(shops), evidence, rulings, settings, table=table)

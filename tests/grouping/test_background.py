@@ -6,6 +6,7 @@ import pytest
 
 from shoptrace.grouping.background import choose_background
 from shoptrace.grouping.commonness import bundled
+from shoptrace.grouping.reader import ShopReader
 from shoptrace.grouping.weights import fitted
 from shoptrace.settings import GroupingSettings
 from tests.grouping.shops import capture, group, kit, names, prose, shop, shops_of
@@ -25,7 +26,9 @@ def default_theme(size):
 
 
 def background_of(shops, honest=()):
-    return choose_background(shops, bundled(), fitted(), GroupingSettings(), set(names(honest)))
+    return choose_background(
+        ShopReader.of(shops), bundled(), fitted(), GroupingSettings(), set(names(honest))
+    )
 
 
 def on_one_software(prefix, count, extra=""):

@@ -4,9 +4,10 @@ import sys
 import numpy as np
 import pytest
 
-from shoptrace.grouping.clusters import Clusters
 from shoptrace.grouping.commonness import bundled
 from shoptrace.grouping.compare import compare
+from shoptrace.grouping.reader import ShopReader
+from shoptrace.grouping.weighing import weigh_shops
 from shoptrace.grouping.weights import fitted
 from shoptrace.records import Capture
 from tests.grouping.shops import capture, kit, shop
@@ -14,9 +15,7 @@ from tests.grouping.shops import capture, kit, shop
 
 def test_it_gives_the_similarity_that_grouping_uses():
     a, b, honest = (capture(n, kit(1), policies=1, colour=(9, 9, 200)) for n in ("aa", "bb", "cc"))
-    clusters = Clusters.of_shops(
-        [shop(a).tokens, shop(b).tokens], bundled().including([shop(honest)])
-    )
+    clusters = weigh_shops(ShopReader.of([shop(a), shop(b)]), bundled().including([shop(honest)]))
     expected = fitted().blend.similarity(*clusters.between(np.array([[0, 1]])))[0]
     resemblance = compare(a, b, legitimate=[shop(honest)])
     assert 0 < expected < 1

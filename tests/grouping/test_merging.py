@@ -6,9 +6,10 @@ import pytest
 from benchmarks.scale_shops import invent_shops, tokens_of
 from shoptrace.clustering import pairwise_scores
 from shoptrace.grouping.candidates import propose
-from shoptrace.grouping.clusters import Clusters
 from shoptrace.grouping.commonness import bundled
 from shoptrace.grouping.merging import Criterion, agglomerate
+from shoptrace.grouping.reader import ShopReader
+from shoptrace.grouping.weighing import weigh_shops
 from shoptrace.grouping.weights import fitted
 
 
@@ -27,7 +28,7 @@ def plain_average_linkage(shops, threshold):
 @pytest.mark.parametrize("seed", range(3))
 def test_rounds_over_candidates_agree_with_plain_average_linkage(seed):
     tokens = [tokens_of(shop) for shop in invent_shops(70, fidelity=0.5, seed=seed)]
-    shops = Clusters.of_shops(tokens, bundled())
+    shops = weigh_shops(ShopReader.unshuffled(tokens), bundled())
     pairs = propose(shops, np.arange(70, dtype=np.uint64))
     labels = agglomerate(shops, pairs, np.empty((0, 2), int), Criterion(fitted().blend, 0.1, 0.1))
     assert 10 < len(set(labels)) < 60

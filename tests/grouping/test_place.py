@@ -2,6 +2,7 @@ import pytest
 
 from shoptrace.grouping import place as placing
 from shoptrace.grouping.place import place
+from shoptrace.grouping.reader import ShopReader
 from shoptrace.settings import GroupingSettings
 from tests.grouping.shops import WOOCOMMERCE, faint_kit, kit, names, shops_of
 
@@ -26,7 +27,7 @@ def placed(request, known, monkeypatch):
         monkeypatch.setattr(placing, "common_linkage", None)
     settings = GroupingSettings(common_linkage=request.param)
     return lambda template: place(
-        shops_of("new", 1, template)[0], known[0], list(known[1].values()), settings
+        shops_of("new", 1, template)[0], ShopReader.of(known[0]), list(known[1].values()), settings
     )
 
 
@@ -51,5 +52,5 @@ def test_an_unrelated_shop_fits_nowhere(placed, template):
 
 def test_a_shop_is_not_matched_with_itself():
     shops = shops_of("only", 1, kit(1))
-    placement = place(shops[0], shops, [], GroupingSettings())
+    placement = place(shops[0], ShopReader.of(shops), [], GroupingSettings())
     assert (placement.shops, placement.nearest) == ((), ())

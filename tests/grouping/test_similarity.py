@@ -7,8 +7,9 @@ import pytest
 
 from benchmarks.scale_shops import invent_shops, tokens_of
 from shoptrace.features.views.tokens import View, families_of, unpack
-from shoptrace.grouping.clusters import Clusters
 from shoptrace.grouping.commonness import bundled
+from shoptrace.grouping.reader import ShopReader
+from shoptrace.grouping.weighing import weigh_shops
 from shoptrace.grouping.weights import COLUMNS, by_view, fitted
 
 
@@ -39,7 +40,7 @@ def plain_overlap(a, b):
 def test_summed_vectors_give_the_means_over_pairs():
     shops = [tokens_of(shop) for shop in invent_shops(30)]
     plain, labels = list(map(plain_vector, shops)), np.arange(30) % 3
-    clusters = Clusters.of_shops(shops, bundled()).merged(labels)
+    clusters = weigh_shops(ShopReader.unshuffled(shops), bundled()).merged(labels)
     first, second = plain[0::3], plain[1::3]
     between = np.mean([plain_overlap(*pair) for pair in product(first, second)], axis=0)
     within = np.mean([plain_overlap(*pair) for pair in combinations(first, 2)], axis=0)

@@ -40,7 +40,7 @@ def marks_of_programs(
     table: Commonness,
 ) -> dict[int, list[str]]:
     """Each mark is the `squeezed` bytes, in hexadecimal."""
-    path = workspace.path / "cache" / "marks.json"
+    path = workspace.cache / "marks.json"
     cached, marks = json_object(path.read_bytes()) if path.exists() else {}, {}
     current = {}
     for program, shops in track(samples.items(), "Learning the programs' marks", len(samples)):

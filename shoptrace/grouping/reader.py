@@ -1,0 +1,85 @@
+"""Reads shops' tokens a batch at a time, because those of a million shops fill 5 GB."""
+
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from xxhash import xxh3_64_intdigest
+
+from shoptrace.constraints.closure import Ints
+from shoptrace.features.views.tokens import Tokens, View, unpack, views_of
+from shoptrace.records import Shop
+
+Load = Callable[[Sequence[str]], Sequence[Shop]]  # gives them in any order
+
+_SHOPS_AT_ONCE = 250
+
+
+@dataclass(frozen=True)
+class ShopReader:
+    """Some shops, shuffled by their seeds, with what is known of them without reading again."""
+
+    names: Sequence[str]
+    seeds: Tokens
+    checksums: Tokens  # of each one's name and tokens
+    software: Tokens  # the token of each one's software, or 0
+    load: Load
+
+    @classmethod
+    def of(cls, shops: Sequence[Shop]) -> Self:
+        by_name = {shop.name: shop for shop in shops}
+        return cls.survey(by_name, lambda names: [by_name[name] for name in names])
+
+    @classmethod
+    def unshuffled(cls, tokens: Sequence[bytes]) -> Self:
+        """Shops that are named by their positions, and keep them."""
+        shops = cls.of([Shop(str(position), packed) for position, packed in enumerate(tokens)])
+        return shops.take(np.argsort(np.array(shops.names, np.int64)))
+
+    @classmethod
+    def survey(cls, names: Iterable[str], load: Load) -> Self:
+        """Of those of the named shops that `load` finds."""
+        wanted, found, seeds, checksums, ends = sorted(names), [], [], [], bytearray()
+        for at in range(0, len(wanted), _SHOPS_AT_ONCE):
+            for shop in load(wanted[at : at + _SHOPS_AT_ONCE]):
+                found.append(shop.name)
+                seeds.append(seed := seed_of(shop.name))
+                checksums.append(xxh3_64_intdigest(shop.tokens, seed))
+                ends += shop.tokens[-8:] or bytes(8)
+        last = unpack(bytes(ends))  # the software is the last view
+        software = last * (views_of(last) == View.SOFTWARE)
+        shops = cls(
+            found, np.array(seeds, np.uint64), np.array(checksums, np.uint64), software, load
+        )
+        return shops.take(np.argsort(shops.seeds, kind="stable"))
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def take(self, positions: Ints) -> Self:
+        return replace(
+            self,
+            names=list(map(self.names.__getitem__, positions.tolist())),
+            seeds=self.seeds[positions],
+            checksums=self.checksums[positions],
+            software=self.software[positions],
+        )
+
+    def positions(self, names: Container[str]) -> Ints:
+        """Of those of the names that are among these shops, in ascending order."""
+        return np.flatnonzero(np.fromiter(map(names.__contains__, self.names), bool, len(self)))
+
+    def only(self, names: Container[str]) -> Self:
+        return self.take(self.positions(names))
+
+    def batches(self) -> Iterator[list[bytes]]:
+        for at in range(0, len(self), _SHOPS_AT_ONCE):
+            names = self.names[at : at + _SHOPS_AT_ONCE]
+            tokens = {shop.name: shop.tokens for shop in self.load(names)}
+            yield [tokens[name] for name in names]
+
+
+def seed_of(name: str) -> int:
+    """Shuffles shops the same way whatever their order, and whichever others are there."""
+    return xxh3_64_intdigest(name.encode())

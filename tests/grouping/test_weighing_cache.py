@@ -1,0 +1,112 @@
+import logging
+from itertools import combinations
+from random import Random
+
+import numpy as np
+import pytest
+
+from benchmarks.scale_shops import invent_shops, tokens_of
+from shoptrace.constraints.mining.evidence import Evidence, Link, Rulings, Strength
+from shoptrace.features.views.tokens import unpack
+from shoptrace.grouping import vocabulary
+from shoptrace.grouping.commonness import bundled
+from shoptrace.grouping.default import group_shops
+from shoptrace.grouping.reader import ShopReader
+from shoptrace.grouping.weighing import LinkVectors, SoftLink, weigh_shops
+from shoptrace.grouping.weighing_cache import weigh_with_cache
+from shoptrace.grouping.weights import fitted
+from shoptrace.records import Shop
+from shoptrace.settings import GroupingSettings
+
+NO_LINKS = LinkVectors.of(())
+
+
+@pytest.fixture(scope="module")
+def pages():
+    """Faint copies, whose programs turn on small differences."""
+    return [tokens_of(shop) for shop in invent_shops(300, fidelity=0.3)]
+
+
+@pytest.fixture
+def weighed(caplog):
+    """How many shops each run has weighed."""
+    caplog.set_level(logging.DEBUG, "shoptrace.grouping")
+    return lambda: [one.args[0] for one in caplog.records if one.levelno == logging.DEBUG]
+
+
+def read(tokens):
+    return ShopReader.of([Shop(f"s{number}.example", one) for number, one in tokens.items()])
+
+
+def mixed(a, b, random):
+    tokens = {token for token in unpack(a + b).tolist() if random.random() < 0.6}
+    return np.array(sorted(tokens), np.uint64).tobytes()
+
+
+def assert_same_overlaps(cached, fresh):
+    pairs = np.array(list(combinations(range(len(fresh)), 2)))
+    assert np.array_equal(cached.between(pairs), fresh.between(pairs))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_nights_from_the_cache_equal_full_runs(pages, tmp_path, weighed, seed):
+    random, cache, table = Random(seed), tmp_path / "cache" / "shops.npz", bundled()
+    tokens, links = dict(enumerate(pages)), []
+    for night in range(8):
+        a, b, changed, gone, *linked = random.sample(sorted(tokens), 7)
+        tokens[changed] = mixed(tokens[changed], tokens[a], random)
+        tokens[1000 + night] = mixed(tokens[a], tokens[b], random)
+        names = tuple(f"s{number}.example" for number in linked)
+        links = [*links[-2:], Link("address", str(night), names, Strength.SOFT, random.random())]
+        if night % 2:
+            table = table.plus(np.array(random.sample(unpack(tokens[b]).tolist(), 2), "u8"), 3)
+        del tokens[gone]
+        shops = read(tokens)
+        evidence = Evidence(tuple(shops.names), tuple(links), (), ())
+        inputs = shops, evidence, Rulings(frozenset(shops.names)), GroupingSettings()
+        full = group_shops(*inputs, table=table)
+        assert len(full.programs) > 10
+        assert group_shops(*inputs, table=table, cache=cache) == full
+    assert weighed()[0] == 300
+    assert np.median(weighed()) < 40
+
+
+def test_a_newcomer_finds_the_tokens_that_were_one_shops_alone(pages, tmp_path, weighed):
+    tokens = dict(enumerate(pages[-40:]))
+    weigh_with_cache(tmp_path / "c", read(tokens), bundled(), fitted(), NO_LINKS)
+    shops = read(tokens | {"copy": tokens[0]})
+    cached = weigh_with_cache(tmp_path / "c", shops, bundled(), fitted(), NO_LINKS)
+    assert_same_overlaps(cached, weigh_shops(shops, bundled()))
+    assert weighed() == [40, 2]
+
+
+def test_a_changed_table_or_link_reaches_the_shops_that_it_concerns(pages, tmp_path, weighed):
+    shops = read(dict(enumerate(pages[:3] + pages[-30:])))
+    weigh_with_cache(tmp_path / "c", shops, bundled(), fitted(), NO_LINKS)
+    table = bundled().plus(np.setdiff1d(unpack(pages[0]), unpack(b"".join(pages[-30:]))), 5)
+    links = LinkVectors.of([SoftLink(np.array([3, 4]), 0.5, 2**40)])
+    cached = weigh_with_cache(tmp_path / "c", shops, table, fitted(), links)
+    assert_same_overlaps(cached, weigh_shops(shops, table, links=links))
+    assert 3 <= weighed()[1] <= 5
+
+
+@pytest.mark.parametrize("damage", ["emptied", "cut short", "one byte changed", "a folder"])
+def test_a_damaged_cache_costs_only_time(pages, tmp_path, caplog, damage):
+    shops, cache = read(dict(enumerate(pages[:30]))), tmp_path / "c"
+    fresh = weigh_with_cache(cache, shops, bundled(), fitted(), NO_LINKS)
+    whole = cache.read_bytes()
+    if damage == "a folder":
+        cache.unlink()
+        cache.mkdir()
+    else:
+        flipped = whole[:9000] + bytes([whole[9000] ^ 1]) + whole[9001:]
+        cache.write_bytes({"emptied": b"", "cut short": whole[:-99]}.get(damage, flipped))
+    assert_same_overlaps(weigh_with_cache(cache, shops, bundled(), fitted(), NO_LINKS), fresh)
+    assert "cannot be read" in caplog.text
+
+
+def test_counting_in_parts_finds_the_same_tokens(pages, monkeypatch):
+    shops = ShopReader.unshuffled(pages)
+    tokens, holders = np.unique(unpack(b"".join(pages)), return_counts=True)
+    monkeypatch.setattr(vocabulary, "_SHOPS_TO_SORT", 110)
+    assert np.array_equal(np.sort(vocabulary.shared_tokens(shops)), tokens[holders > 1])
