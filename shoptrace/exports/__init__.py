@@ -118,12 +118,12 @@ def export(
                 selection = select(workspace, choice)
                 selection = selection.accused(min_score) if chosen.accuses else selection
                 selection.notes.extend(tally(selection.left_out))
-                writer.write(selection, draft)
+                written = writer.write(selection, draft)
             count = selection.count()
         if chosen.revokes:
             revocations.save()
         if chosen.name == "pack":
-            writer.record(selection, draft, target)
+            writer.record(selection, written, target)
     notes, problems = tuple(selection.notes), (*choice.problems, *selection.problems)
     return Exported(
         target, chosen, count, notes, problems, selection.left_out, tuple(selection.hints)

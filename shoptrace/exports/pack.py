@@ -1,11 +1,10 @@
 """An evidence pack: a ZIP file of tables, exhibits and captures, with a SHA-256 manifest."""
 
-import io
 import zipfile
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import partial
 from itertools import islice
@@ -26,10 +25,11 @@ from shoptrace.exports.exhibits import Exhibit, ExhibitGatherer, attachment_path
 from shoptrace.exports.notices.recipients import Tie, hosts_of, registrar_of
 from shoptrace.exports.pages import render
 from shoptrace.exports.selection import Selection
+from shoptrace.exports.zipping import open_member
 from shoptrace.features.identifiers.kinds import label
 from shoptrace.workspace import packs
 from shoptrace.workspace.attachments import Attachment, attachments_of_cases, note_packed
-from shoptrace.workspace.files import DamagedFileError
+from shoptrace.workspace.files import DamagedFileError, file_name
 from shoptrace.workspace.packs import PDF
 from shoptrace.workspace.shops import ShopOrder, StoredShop
 from shoptrace.workspace.timestamps import CaptureTimestamp, manifest_name, trusted_roots
@@ -42,29 +42,31 @@ MOST_COLUMNS = 250  # of values in the matrix: the hard links come first, then t
 SHOPS_IN_A_VOLUME = 100
 
 
-def write(selection: Selection, path: Path) -> None:
+def write(selection: Selection, path: Path) -> packs.Pack:
+    """Returns what `record` is to note of it."""
     with zipfile.ZipFile(path, "w") as file, ExitStack() as stack:
-        printer = None
+        archive, printer = _Archive(file, selection.at), None
         if selection.workspace.settings.export.pdf:
             from shoptrace.exports.pdf import open_printer
 
             folder = stack.enter_context(draft_folder(path.parent))
             printer = stack.enter_context(open_printer(selection.workspace, folder))
-        _PackWriter(selection, _Archive(file, selection.at), printer).write()
+        pack_id = packs.new_pack_id()
+        _PackWriter(selection, archive, printer, pack_id).write()
+        checksums = format_checksums(archive.checksums)
+        archive.add(CHECKSUMS, checksums)
+        stamped_at = _stamp(selection, archive, checksums)
+    copy = selection.workspace.files.save(checksums, ".txt")
+    return packs.Pack(selection.at, "", sha256(path), pack_id, copy, stamped_at)
 
 
-def record(selection: Selection, draft: Path, path: Path) -> None:
-    """Have the pack stamped, and note it in the workspace: for `verify`, and so that `prune`
-    spares what it rests on."""
-    with zipfile.ZipFile(draft, "a") as file:
-        checksums = file.read(CHECKSUMS)
-        pack_id = PackDescription.model_validate_json(file.read(packs.DESCRIPTION)).id
-        stamped_at = _stamp(selection, _Archive(file, selection.at), checksums)
-    digest, copy = sha256(draft), selection.workspace.files.save(checksums, ".txt")
-    pack = packs.Pack(selection.at, str(path.resolve()), digest, pack_id, copy, stamped_at)
+def record(selection: Selection, pack: packs.Pack, path: Path) -> None:
+    """Note it in the workspace: for `verify`, and so that `prune` spares what it rests on."""
     note_packed(selection.db, selection.attachments)
-    packs.save_pack(selection.db, pack, selection.captures)
-    selection.notes.append(f"Its ID is {pack_id}. Its SHA-256, to be kept apart from it: {digest}")
+    packs.save_pack(selection.db, replace(pack, file=str(path.resolve())), selection.captures)
+    selection.notes.append(
+        f"Its ID is {pack.label}. Its SHA-256, to be kept apart from it: {pack.sha256}"
+    )
 
 
 def _stamp(selection: Selection, archive: "_Archive", checksums: bytes) -> str:
@@ -85,10 +87,14 @@ def _stamp(selection: Selection, archive: "_Archive", checksums: bytes) -> str:
 
 class _PackWriter:
     def __init__(
-        self, selection: Selection, archive: "_Archive", printer: "ExhibitPrinter | None"
+        self,
+        selection: Selection,
+        archive: "_Archive",
+        printer: "ExhibitPrinter | None",
+        pack_id: str,
     ) -> None:
         self._selection, self._archive, self._printer = selection, archive, printer
-        self._id, self._facts = packs.new_pack_id(), _Facts()
+        self._id, self._facts = pack_id, _Facts()
         self._render = partial(render, selection=selection, pack_id=self._id)
         self._shops = list(selection.shops(ShopOrder.EVIDENCE))
         self._addresses = {shop.address for shop in self._shops}
@@ -97,7 +103,7 @@ class _PackWriter:
         self._stamped: defaultdict[CaptureTimestamp, list[str]] = defaultdict(list)
 
     def write(self) -> None:
-        selection, shops, archive = self._selection, self._shops, self._archive
+        selection, shops = self._selection, self._shops
         exhibits = map(self._gatherer.exhibit, track(shops, "Packing exhibits", len(shops)))
         while volume := list(islice(exhibits, SHOPS_IN_A_VOLUME)):
             self._add_volume(volume)
@@ -111,7 +117,6 @@ class _PackWriter:
         self._add_tables()
         self._add_description()
         self._add_index(cases)
-        archive.add(CHECKSUMS, format_checksums(archive.checksums))
         if names := list(selection.attachments.values()):
             selection.notes.append(f"Attached files that it holds: {first_few(names, 10)}.")
         if without := len(self._facts.without_product):
@@ -159,7 +164,9 @@ class _PackWriter:
 
     def _add_stored(self, path: str, name: str) -> None:
         try:
-            self._archive.add(path, self._selection.workspace.files.load(name))
+            self._archive.add(
+                path, self._selection.workspace.files.load(name), name.partition(".")[0]
+            )
         except DamagedFileError as error:
             self._selection.note_damage(path, error)
 
@@ -229,14 +236,14 @@ class _Archive:
         self._time = datetime.fromisoformat(at).timetuple()[:6]
         self.checksums: dict[str, str] = {}
 
-    def add(self, name: str, content: bytes) -> None:
-        self._file.writestr(self._member(name), content)
-        self.checksums[name] = sha256(io.BytesIO(content))
+    def add(self, name: str, content: bytes, digest: str = "") -> None:
+        with open_member(self._file, self._member(name, len(content))) as target:
+            target.write(content)
+        self.checksums[name] = digest or file_name(content, "")
 
     def add_file(self, name: str, path: Path) -> None:
-        member = self._member(name)
-        member.file_size = path.stat().st_size
-        with path.open("rb") as source, self._file.open(member, "w") as target:
+        member = self._member(name, path.stat().st_size)
+        with path.open("rb") as source, open_member(self._file, member) as target:
             copyfileobj(source, target)
         self.checksums[name] = sha256(path)
 
@@ -246,9 +253,9 @@ class _Archive:
     def add_table(self, name: str, table: Iterable[Sequence[Cell]]) -> None:
         self.add(name, csv_bytes(table))
 
-    def _member(self, name: str) -> zipfile.ZipInfo:
+    def _member(self, name: str, size: int) -> zipfile.ZipInfo:
         member = zipfile.ZipInfo(name, self._time)
-        member.external_attr = 0o644 << 16
+        member.external_attr, member.file_size = 0o644 << 16, size
         if not name.endswith((".jpg", ".png", ".pdf")):
             member.compress_type = zipfile.ZIP_DEFLATED
         return member
@@ -311,7 +318,12 @@ def _numbered(table: rows.Rows, numbers: dict[str, int]) -> rows.Rows:
 def _matrix(shops: Sequence[StoredShop], links: Sequence[Link]) -> Iterator[Sequence[Cell]]:
     columns = [f"{label(link.kind)}: {link.value} ({link.strength})" for link in links]
     yield "number", "shop", "evidence_group", *columns
-    holders = [set(link.shops) for link in links]
+    held = defaultdict(list)
+    for column, link in enumerate(links):
+        for name in link.shops:
+            held[name].append(column)
     for number, shop in enumerate(shops, start=1):
-        marks = ("x" if shop.name in names else "" for names in holders)
+        marks = [""] * len(links)
+        for column in held.get(shop.name, ()):
+            marks[column] = "x"
         yield number, shop.address, shop.evidence_group, *marks

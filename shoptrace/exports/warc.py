@@ -8,8 +8,10 @@ import io
 from collections.abc import Iterator
 from http.client import responses
 from pathlib import Path
+from typing import IO
 from urllib.parse import quote, urlsplit
 
+from isal import igzip
 from warcio.recordbuilder import RecordBuilder
 from warcio.recordloader import ArcWarcRecord
 from warcio.statusandheaders import StatusAndHeaders
@@ -21,6 +23,7 @@ from shoptrace.basics.display import one_line
 from shoptrace.basics.pictures import MEDIA_TYPES, picture_ending
 from shoptrace.basics.progress import track
 from shoptrace.exports.selection import Selection
+from shoptrace.exports.zipping import LEVEL
 from shoptrace.records import AssetKind, Capture, Headers, Page, PageKind
 from shoptrace.workspace.export_queries import captures_to_archive
 from shoptrace.workspace.files import DamagedFileError
@@ -35,7 +38,7 @@ def write(selection: Selection, path: Path) -> None:
     capture_ids = captures_to_archive(selection.db, selection.wanted)
     without_pages = undated = 0
     with path.open("wb") as file:
-        writer = WARCWriter(file, warc_version="1.1")
+        writer = _Writer(file)
         about = {"software": f"shoptrace {__version__}", "description": _ascii(selection.title)}
         writer.write_record(writer.create_warcinfo_record("shoptrace.warc.gz", about))
         for capture_id in track(capture_ids, "Archiving", len(capture_ids)):
@@ -56,15 +59,33 @@ def write(selection: Selection, path: Path) -> None:
         selection.notes.append(f"Undated captures, given the time of the export: {undated:,}.")
 
 
+class _Writer(WARCWriter):
+    """It packs each record with ISA-L, which is many times as fast as warcio's own setting."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        super().__init__(io.BytesIO(), gzip=False, warc_version="1.1")
+        self._file = file
+
+    def write_record(self, record: ArcWarcRecord, params: object = None) -> None:
+        self.out = io.BytesIO()
+        super().write_record(record)
+        self._file.write(igzip.compress(self.out.getbuffer(), LEVEL, mtime=0))
+
+
 class _Records:
     def __init__(self, builder: RecordBuilder, at: str) -> None:
         self._builder = builder
         self._at = at
 
     def of(self, capture: Capture, description: str) -> Iterator[ArcWarcRecord]:
-        pages = (*capture.pages.values(), *(product.page for product in capture.products))
-        for page in {page.url: page for page in pages}.values():
-            yield from self._page(page, capture.ips)
+        pages = sorted(capture.pages.items(), key=lambda item: item[0] is not PageKind.HOME)
+        pages += [(PageKind.PRODUCT, product.page) for product in capture.products]
+        first_at: dict[str, Page] = {}
+        for kind, page in pages:
+            if page.url not in first_at:
+                yield from self._page(first_at.setdefault(page.url, page), capture.ips)
+            elif page.html != first_at[page.url].html:  # a dataset need not give a page's own URL
+                yield self._record(f"urn:{kind}:{page.url}", "resource", page.html, "text/html")
         screenshots = {
             PageKind.HOME: capture.screenshot,
             PageKind.RESULT: capture.result_screenshot,
@@ -90,7 +111,6 @@ class _Records:
         return self._record(url, "resource", image, media_type)
 
     def _page(self, page: Page, ips: tuple[str, ...]) -> Iterator[ArcWarcRecord]:
-        is_served = page.raw is not None and page.status is not None
         if page.raw is not None and page.status is not None:
             headers = [
                 (f"X-Archive-Orig-{name}" if name.lower() in _OF_THE_WIRE else name, value)
@@ -104,7 +124,7 @@ class _Records:
             yield response
             if page.request_headers:
                 yield self._request(page, response.rec_headers["WARC-Record-ID"])
-        if not is_served or page.html != page.raw:
+        if page.status is None or page.html != page.raw:
             yield self._record(page.url, "resource", page.html, "text/html")
 
     def _request(self, page: Page, response_id: str) -> ArcWarcRecord:

@@ -9,7 +9,7 @@ from io import BytesIO
 from itertools import chain, count, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from zipfile import ZIP64_LIMIT, ZIP_DEFLATED, ZipFile
+from zipfile import ZIP64_LIMIT, ZIP_DEFLATED, ZipFile, ZipInfo
 
 from xlsxwriter import Workbook
 from xlsxwriter.utility import xl_col_to_name
@@ -17,6 +17,7 @@ from xlsxwriter.utility import xl_col_to_name
 from shoptrace.basics.display import clean
 from shoptrace.exports import rows
 from shoptrace.exports.selection import CAUTION, Selection
+from shoptrace.exports.zipping import open_member
 
 ROWS_PER_SHEET = 1_048_575  # below the header: all that Excel takes
 _LONGEST_CELL = 32_767  # in UTF-16 units
@@ -103,15 +104,17 @@ def _cell(value: str | float) -> str:
 
 
 def _assemble(frame: BytesIO, bodies: dict[str, Path], path: Path) -> None:
-    with ZipFile(frame) as parts, ZipFile(path, "w", ZIP_DEFLATED, compresslevel=2) as workbook:
+    with ZipFile(frame) as parts, ZipFile(path, "w", ZIP_DEFLATED) as workbook:
         for name in parts.namelist():
             if name not in bodies:
                 workbook.writestr(name, parts.read(name))
                 continue
             head, end_of_header, rest = parts.read(name).partition(b"</row>")
+            member = ZipInfo(name)
+            member.compress_type = ZIP_DEFLATED
             is_huge = bodies[name].stat().st_size > ZIP64_LIMIT // 2
             with (
-                workbook.open(name, "w", force_zip64=is_huge) as sheet,
+                open_member(workbook, member, may_be_huge=is_huge) as sheet,
                 bodies[name].open("rb") as body,
             ):
                 sheet.write(head + end_of_header)

@@ -4,12 +4,13 @@ import shutil
 from collections import defaultdict
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
 
+from shoptrace.basics.drafts import flush_disk
 from shoptrace.basics.errors import cause_of_error, our_failure
 from shoptrace.basics.hosts import shop_name, site_of
 from shoptrace.basics.parallel import WorkFailure, map_on_cores
@@ -150,7 +151,8 @@ def _jobs(
 def _extracted(workspace: Workspace, jobs: Iterator[Job]) -> Generator[Outcome]:
     if first := next(jobs, None):
         warm_up()
-        yield from map_on_cores(partial(_extract_and_save, workspace.files), chain([first], jobs))
+        files = replace(workspace.files, in_bulk=True)
+        yield from map_on_cores(partial(_extract_and_save, files), chain([first], jobs))
 
 
 def _extract_and_save(files: FileStore, job: Job) -> SavedCapture:
@@ -178,6 +180,7 @@ def _store(workspace: Workspace, results: Iterator[SavedCapture], summary: Impor
         if not night_id:
             night_id = nights.begin_night(db, nights.NightKind.IMPORT)
             statuses.refresh_if_rules_changed()
+        flush_disk(workspace.files.root)
         with db.writing():
             for saved in batch:
                 capture_id = captures.add_capture(db, night_id, saved, Origin.LIST)

@@ -180,9 +180,17 @@ def open_untouched(path: Path) -> sqlite3.Connection:
 
 
 def check_integrity(connection: sqlite3.Connection, path: Path) -> None:
-    """Read every table and index."""
+    """Read every table and index, and compare the two.
+
+    The search index is only read. It holds no evidence, and would take most of the time.
+    """
+    tables = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT GLOB 'trait*'"
     try:
-        finding = connection.execute("PRAGMA integrity_check(1)").fetchall()[0][0]
+        checks = [f'integrity_check("{name}")' for (name,) in connection.execute(tables)]
+        found = (
+            connection.execute(f"PRAGMA {x}").fetchall()[0][0] for x in ["quick_check(1)", *checks]
+        )
+        finding = next((one for one in found if one != "ok"), "ok")
         if not connection.execute("PRAGMA user_version").fetchall()[0][0]:
             finding = "it is empty"
     except DatabaseError as error:

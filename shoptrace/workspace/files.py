@@ -1,19 +1,18 @@
 """Files named by the SHA-256 of their content. Text is kept compressed."""
 
-import gzip
 import hashlib
+import os
 import re
-import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from isal import isal_zlib
 
-from shoptrace.basics.drafts import remove_drafts, replacing
+from shoptrace.basics.drafts import remove_drafts, write_whole
 from shoptrace.basics.errors import ShoptraceError
 
-_GZIP = 16 + zlib.MAX_WBITS  # the window size that asks for gzip's header
+_GZIP = 16 + isal_zlib.MAX_WBITS  # the window size that asks for gzip's header
 _NAME = re.compile(r"[0-9a-f]{64}\.[a-z]+")
 _IMAGES = (".jpg", ".png")
 
@@ -39,37 +38,54 @@ def file_name(content: bytes, extension: str) -> str:
 @dataclass(frozen=True)
 class FileStore:
     root: Path
+    in_bulk: bool = False  # what it saves is on disk only after `flush_disk`
 
     def path(self, name: str) -> Path:
+        return Path(self.locate(name))
+
+    def locate(self, name: str) -> str:
+        """The path as text. Making a `Path` takes as long as reading a small file."""
         if not _NAME.fullmatch(name):
             raise ShoptraceError(f"{name!r} is not the name of a stored file")
-        return self.root / name[:2] / (name if name.endswith(_IMAGES) else f"{name}.gz")
+        return f"{self.root}/{name[:2]}/{name}{'' if name.endswith(_IMAGES) else '.gz'}"
 
     def names(self) -> Iterator[str]:
         """Of all that is stored, whole or not."""
-        names = (path.name.removesuffix(".gz") for path in self.root.glob("??/*"))
-        return filter(_NAME.fullmatch, names)
+        for folder in self.root.glob("??/"):
+            names = (name.removesuffix(".gz") for name in os.listdir(folder))  # noqa: PTH208
+            yield from filter(_NAME.fullmatch, names)
 
     def save(self, content: bytes, extension: str) -> str:
         """Saving the content of a damaged file mends it."""
         name = file_name(content, extension)
-        if not self.is_whole(name):
-            path = self.path(name)
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with replacing(path) as draft:
-                packed = content if extension in _IMAGES else isal_zlib.compress(content, 1, _GZIP)
-                draft.write_bytes(packed)
+        if not (os.access(path := self.locate(name), os.F_OK) and self.is_whole(name)):
+            if not os.access(folder := path.rpartition("/")[0], os.F_OK):
+                Path(folder).mkdir(parents=True, exist_ok=True)
+            packed = content if extension in _IMAGES else isal_zlib.compress(content, 1, _GZIP)
+            write_whole(path, packed, in_bulk=self.in_bulk)
         return name
 
     def load(self, name: str) -> bytes:
-        path = self.path(name)
+        return self.unpack(name, self.read_packed(name))
+
+    def read_packed(self, name: str) -> bytes:
         try:
-            stored = path.read_bytes()
-            content = stored if name.endswith(_IMAGES) else gzip.decompress(stored)
-        except (OSError, EOFError, zlib.error) as error:
-            raise DamagedFileError(path, getattr(error, "strerror", None) or str(error)) from None
-        if file_name(content, Path(name).suffix) != name:
-            raise DamagedFileError(path, "its content has changed")
+            with open(self.locate(name), "rb", buffering=0) as file:  # noqa: PTH123
+                return file.read()
+        except OSError as error:
+            raise DamagedFileError(self.path(name), error.strerror or str(error)) from None
+
+    def unpack(self, name: str, packed: bytes) -> bytes:
+        content, is_whole = packed, True
+        if not name.endswith(_IMAGES):
+            stream = isal_zlib.decompressobj(_GZIP)
+            try:
+                content = stream.decompress(packed)
+            except isal_zlib.error as error:
+                raise DamagedFileError(self.path(name), str(error)) from None
+            is_whole = stream.eof and not stream.unused_data
+        if not (is_whole and name.startswith(file_name(content, "."))):
+            raise DamagedFileError(self.path(name), "its content has changed")
         return content
 
     def is_whole(self, name: str) -> bool:

@@ -1,5 +1,6 @@
 """Copies files between a workspace and its backup, with their permissions and never damaged."""
 
+import os
 import shutil
 import sqlite3
 import stat
@@ -7,9 +8,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from shoptrace.basics.drafts import replacing
+from shoptrace.basics.drafts import flush_disk, replacing, write_whole
 from shoptrace.basics.progress import log, track
-from shoptrace.workspace.files import FileStore
+from shoptrace.workspace.files import DamagedFileError, FileStore
 from shoptrace.workspace.manifest import Manifest
 
 
@@ -22,22 +23,27 @@ class Mirrored:
 
 def mirror_files(source: FileStore, target: FileStore, db: sqlite3.Connection) -> Mirrored:
     """Make every file that the database needs whole on both sides, if it is whole on one."""
-    result, is_whole = Mirrored(), dict[str, bool]()
+    result, seen = Mirrored(), set[str]()
 
-    def mirror(name: str, url: str) -> bool:
-        if name not in is_whole:
-            is_whole[name] = _mirror(source, target, name, result)
-            if not is_whole[name]:
-                result.problems.append(f"no whole copy is left of {name}, of {url[:200]}")
-        return is_whole[name]
+    def mirror(name: str, url: str) -> bytes | None:
+        seen.add(name)
+        if (content := _mirror(source, target, name, result)) is None:
+            result.problems.append(f"no whole copy is left of {name}, of {url[:200]}")
+        return content
 
-    captures = db.execute("SELECT manifest, url FROM captures WHERE NOT pruned").fetchall()
-    for manifest, url in track(captures, "Checking and copying captures", len(captures)):
-        if mirror(manifest, url):
-            for name in Manifest.parse(source.load(manifest)).files():
+    total = db.execute("SELECT count(*) FROM captures WHERE NOT pruned").fetchall()[0][0]
+    captures = db.execute("SELECT manifest, url FROM captures WHERE NOT pruned")
+    for manifest, url in track(captures, "Checking and copying captures", total):
+        line = mirror(manifest, url)
+        for name in Manifest.parse(line).files() if line else ():
+            if name not in seen:
                 mirror(name, url)
     for name, owner in kept_files(db):
-        mirror(name, owner)
+        if name not in seen:
+            mirror(name, owner)
+    for store in (source, target):
+        if store.root.is_dir():
+            flush_disk(store.root)
     for folder in source.root.glob("??"):
         restrict(target.root / folder.name, like=folder)
     restrict(target.root, like=source.root)
@@ -71,33 +77,55 @@ def make_folder(path: Path, like: Path) -> None:
             path.chmod(_mode(like) | stat.S_IRWXU)
 
 
-def restrict(path: Path, like: Path) -> None:
+def restrict(path: Path | str, like: Path | str) -> None:
     """Take from the group and from others what they may not do with the model."""
     with suppress(FileNotFoundError):
         if excess := _mode(path) & ~_mode(like) & (stat.S_IRWXG | stat.S_IRWXO):
             try:
-                path.chmod(_mode(path) - excess)
+                Path(path).chmod(_mode(path) - excess)
             except PermissionError:
-                if path.is_dir():
+                if Path(path).is_dir():
                     log.warning("%s is open to more users than %s", path, like)
 
 
-def _mode(path: Path) -> int:
-    return stat.S_IMODE(path.stat().st_mode)
+def _mode(path: Path | str) -> int:
+    return stat.S_IMODE(os.stat(path).st_mode)  # noqa: PTH116
 
 
-def _mirror(source: FileStore, target: FileStore, name: str, result: Mirrored) -> bool:
-    here, there = source.path(name), target.path(name)
-    match source.is_whole(name), target.is_whole(name):
-        case True, True:
-            restrict(there, like=here)
-        case True, False:
-            result.mended += there.exists()
-            result.copied += not there.exists()
-            copy_file(here, there)
-        case False, True:
-            result.mended += 1
-            copy_file(there, here)
-        case _:
-            return False
-    return True
+def _mirror(source: FileStore, target: FileStore, name: str, result: Mirrored) -> bytes | None:
+    """Returns the content, if either side has it whole."""
+    here, there = _packed(source, name), _packed(target, name)
+    ours = _content(source, name, here)
+    theirs = ours if there == here else _content(target, name, there)
+    if ours is not None and theirs is not None:
+        restrict(target.locate(name), like=source.locate(name))
+    elif ours is not None:
+        is_new = not os.access(target.locate(name), os.F_OK)
+        result.copied += is_new
+        result.mended += not is_new
+        _copy(source, target, name, here)
+    elif theirs is not None:
+        result.mended += 1
+        _copy(target, source, name, there)
+    return theirs if ours is None else ours
+
+
+def _packed(files: FileStore, name: str) -> bytes | None:
+    with suppress(DamagedFileError):
+        return files.read_packed(name) if os.access(files.locate(name), os.F_OK) else None
+    return None
+
+
+def _content(files: FileStore, name: str, packed: bytes | None) -> bytes | None:
+    with suppress(DamagedFileError):
+        return None if packed is None else files.unpack(name, packed)
+    return None
+
+
+def _copy(source: FileStore, target: FileStore, name: str, packed: bytes | None) -> None:
+    path, mode = target.locate(name), _mode(source.locate(name)) | stat.S_IWUSR
+    if not os.access(path.rpartition("/")[0], os.F_OK):
+        make_folder(target.path(name).parent, like=source.path(name).parent)
+    write_whole(path, packed or b"", mode, in_bulk=True)
+    with suppress(PermissionError):
+        os.chmod(path, mode)  # noqa: PTH101

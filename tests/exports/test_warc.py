@@ -45,3 +45,15 @@ def test_a_page_comes_back_as_served_and_as_shown(tmp_path):
     page = again.pages[PageKind.HOME]
     assert (page.raw, page.rendered) == (home.raw, home.rendered)
     assert (again.captured_at, again.ips, again.screenshot) == (AT, capture.ips, capture.screenshot)
+
+
+def test_pages_that_have_no_url_of_their_own_do_not_displace_the_home_page(tmp_path):
+    url, kinds = "https://a.example/", (PageKind.PRIVACY, PageKind.HOME, PageKind.SHIPPING)
+    pages = {kind: Page(url, f"<html><p>The {kind} page".encode()) for kind in kinds}
+    with filled(tmp_path / "w", [replace(shop("a.example"), pages=pages)]) as workspace:
+        path = export(workspace, tmp_path / "a.warc.gz").path
+    assert {url: body for kind, url, _, body in records(path) if kind == "resource"} == {
+        url if kind is PageKind.HOME else f"urn:{kind}:{url}": pages[kind].html for kind in kinds
+    }
+    [again] = read_captures(path)
+    assert again.pages[PageKind.HOME].html == pages[PageKind.HOME].html
