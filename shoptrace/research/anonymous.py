@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 from itertools import chain
 from typing import Any
 
@@ -60,6 +61,7 @@ def personal_values(capture: Capture) -> Iterator[tuple[str, str]]:
     ]
     region = phone_region(pages, host)
     yield from linked_contacts(capture.links, region)
+    shown = set()
     for parsed in pages:
         yield from page_contacts(parsed, region)
         yield from _in_markup(parsed.html)
@@ -68,8 +70,9 @@ def personal_values(capture: Capture) -> Iterator[tuple[str, str]]:
         joined = ParsedPage(
             Page(capture.url, _INLINE_TAG.sub("", parsed.html).encode(errors="replace"))
         )
-        for text in {parsed.text, joined.text}:
-            yield from _in_text(text, region)
+        shown |= {parsed.text, joined.text}
+    for text in shown:
+        yield from _in_text(text, region)
     for script in (asset for asset in capture.assets if asset.kind is AssetKind.SCRIPT):
         yield from _in_markup(decode(script.body))
         yield from script_values(decode(script.body), host, region)
@@ -104,8 +107,9 @@ def _with_pictures_read(capture: Capture) -> dict[PageKind, Page]:
 
 
 def _in_markup(markup: str) -> Iterator[tuple[str, str]]:
-    plain = Unescaped(markup).plain
-    yield from (("phone", number) for number in declared_phones(markup))
+    view = Unescaped(markup)
+    plain = view.plain
+    yield from (("phone", number) for number in declared_phones(view))
     yield from (("person", name) for name in people_in_structured_data(plain))
     yield from ((payee.kind, payee.value) for payee in find_payees(plain))
 
@@ -120,7 +124,8 @@ def _in_text(text: str, region: str) -> Iterator[tuple[str, str]]:
 class Anonymiser:
     def __init__(self, pseudonyms: Pseudonyms) -> None:
         self.pseudonyms = pseudonyms
-        self.redact = Redactor(pseudonyms)
+        self._redact_page = Redactor(pseudonyms)
+        self.redact = lru_cache(maxsize=10_000)(self._redact_page)  # shops share links and headers
 
     def __call__(self, capture: Capture) -> Capture:
         """Screenshots go, since nothing here can find a contact in a picture."""
@@ -172,7 +177,7 @@ class Anonymiser:
     def _markup(self, content: bytes, charset: str) -> bytes:
         """A page in another encoding becomes UTF-8, with a mark that overrules what it declares."""
         text = decode(content, charset)
-        if (new := self.redact(text)) == text:
+        if (new := self._redact_page(text)) == text:
             return content
         was_utf8 = text.encode(errors="replace") == content
         return (b"" if was_utf8 else codecs.BOM_UTF8) + new.encode(errors="replace")

@@ -41,6 +41,7 @@ from shoptrace.workspace.manifest import Manifest
 from shoptrace.workspace.shops import planted_urls, vouch_for
 from shoptrace.workspace.sources.datasets import SHOPS
 from shoptrace.workspace.status import has_unapplied_decisions, is_imported_since_clustering
+from shoptrace.workspace.unread import untried_captures
 
 
 def build_dataset(
@@ -104,13 +105,18 @@ def _read_through(
     """The personal values in the captures, and by ID the captures that cannot be read."""
     ids = [*_last_live(contents), *contents.context]
     failures: dict[int, Skipped] = {}
+    list(read_stored(workspace, untried_captures(workspace.db, ids), _try_extraction, failures))
+    ids = [one for one in ids if one not in failures]
     read = partial(_read_capture, pseudonyms)
     results = read_stored(workspace, track(ids, "Reading captures", len(ids)), read, failures)
     return {value for _, values in results for value in values}, failures
 
 
-def _read_capture(pseudonyms: bool, capture: Capture) -> list[tuple[str, str]]:
+def _try_extraction(capture: Capture) -> None:
     add_lookups(extract(capture), capture)  # as whoever imports the dataset will
+
+
+def _read_capture(pseudonyms: bool, capture: Capture) -> list[tuple[str, str]]:
     return list(personal_values(capture)) if pseudonyms else []
 
 

@@ -12,18 +12,20 @@ from ahocorasick_rs import AhoCorasick
 from shoptrace.features.identifiers.emails import disguised_emails
 from shoptrace.features.identifiers.normalise import email_address, phone_number
 from shoptrace.features.identifiers.payees import PAYEE_KINDS, Payee, characters, find_payees
+from shoptrace.research.anchored import AnchoredPattern
 from shoptrace.research.people import name_part_label
 from shoptrace.research.pseudonyms import SHORTEST_PHONE, Pseudonyms
 from shoptrace.research.unescaping import Edit, Unescaped
 
 _TAG = r"(?:</?[a-z][^<>@\d]{0,80}>|<!-- ?-->)"
 _DOT = r"(?:\.| ?[\[(](?:dot|punkt|\.)[\])] ?)"
-_AT_DOMAIN = re.compile(
+_AT_DOMAIN = AnchoredPattern(
     rf"(?i)(?:@|[\[({{](?:at|@)[\])}}] ?){_TAG}{{0,2}}"
-    rf"((?:[a-z0-9-]{{1,63}}{_DOT}){{1,6}}[a-z]{{2,24}})"
+    rf"((?:[a-z0-9-]{{1,63}}{_DOT}){{1,6}}[a-z]{{2,24}})",
+    *("@", "[@", "(@", "{@", "[at", "(at", "{at"),
 )
 _MAILBOX = re.compile(rf"(?i)([a-z0-9][a-z0-9._+-]{{0,63}})\s?{_TAG}{{0,2}}$", re.ASCII)
-_SPLIT_AT = re.compile(r"""(?<=[>"'])@|@(?=[\w-]{0,63}\.?(?:["'] ?\+|<))""")
+_SPLIT_AT = re.compile(r"""@(?:(?<=[>"']@)|(?=[\w-]{0,63}\.?(?:["'] ?\+|<)))""")
 # What parts the pieces of an address, or else one character.
 _PIECE = re.compile(
     r"""<(?:span|b|i) [^<>]{0,80}(?:hidden|display: ?none)[^<>]{0,80}>[^<>]{0,80}<[^<>]{0,9}>"""
@@ -31,7 +33,11 @@ _PIECE = re.compile(
     r"""|["'] ?\+ ?["']|((?s:.))"""
 )
 _FILE_ENDINGS = (".css", ".json", ".map", ".mjs", ".woff", ".woff2", ".jsx", ".ico", ".mp4")
-_PROTECTED = re.compile(r"""(?:data-cfemail=["']?|email-protection#)((?:[0-9a-fA-F]{2}){2,})""")
+_PROTECTED = AnchoredPattern(
+    r"""(?:data-cfemail=["']?|email-protection#)((?:[0-9a-fA-F]{2}){2,})""",
+    "data-cfemail",
+    "email-protection",
+)
 
 _BETWEEN_DIGITS = r"[ \t\xa0\u2009-\u2015\u202f\u2212\u30fc().·/+-]"
 _NUMBER = re.compile(
@@ -40,15 +46,17 @@ _NUMBER = re.compile(
 _DIGIT_GROUP = re.compile(r"[0-9]+")
 _HOST_GOES_ON = re.compile(r"[a-z0-9-]{0,63}\.(?!(?:html?|php|jpe?g|png|webp)\b)[a-z]{2}")
 _WORD_GOES_ON = re.compile(r"[A-Za-z0-9]")
-_DECLARED_PHONE = re.compile(
+_DECLARED_PHONE = AnchoredPattern(
     r"""(?:(?:tel|phone|mobile|fax|whatsapp)(?:_?number)?["'.]{0,2} ?[:=][\s"'/]{0,4}|"""
-    r"(?=\+(?<![\w)+]\+)\d{1,3}[ (.-]))(\(?\+?\d[\d ()./-]{5,20}\d)"
+    r"(?=\+(?<![\w)+]\+)\d{1,3}[ (.-]))(\(?\+?\d[\d ()./-]{5,20}\d)",
+    *("tel", "phone", "mobile", "fax", "whatsapp", "+"),
 )
 
-_PLACE = re.compile(
+_PLACE = AnchoredPattern(
     r"(?:maps\.app\.goo\.gl/|goo\.gl/maps/|g\.page/(?:r/)?)([\w-]{4,60})|"
     r"0x[0-9a-f]{1,16}:0x([0-9a-f]{8,16})|google\.[a-z.]{2,6}/(?:maps/?)?\?[^\s\"'<>]{0,600}?"
-    r"\bcid=(\d{8,20})"
+    r"\bcid=(\d{8,20})",
+    *("maps.app.", "goo.gl/", "g.page/", "0x", "google."),
 )
 _COORDINATES = re.compile(r"![1-4]d-?\d{1,3}\.\d(\d+)|/@-?\d{1,2}\.\d(\d+),-?\d{1,3}\.\d(\d+)")
 
@@ -146,7 +154,7 @@ class Redactor:
             if sign.start() not in places:
                 continue
             joined, at = "".join(text[place] for place in places), places.index(sign.start())
-            mailbox, domain = _MAILBOX.search(joined, 0, at), _AT_DOMAIN.match(joined, at)
+            mailbox, domain = _MAILBOX.search(joined, 0, at), _AT_DOMAIN.pattern.match(joined, at)
             if mailbox and domain and (address := email_address(f"{mailbox[1]}@{domain[1]}")):
                 first, *rest = places[mailbox.start(1) : mailbox.end(1)]
                 new = self._pseudonyms.email(address).partition("@")[0]
@@ -204,9 +212,9 @@ class Redactor:
             yield *match.span(word), new if word == 1 else ""
 
 
-def declared_phones(text: str) -> Iterator[str]:
+def declared_phones(view: Unescaped) -> Iterator[str]:
     """The numbers that any text, scripts included, calls a phone or writes like one."""
-    for match in _DECLARED_PHONE.finditer(Unescaped(text).plain.lower()):
+    for match in _DECLARED_PHONE.finditer(view.plain.lower()):
         is_international = match[1].lstrip("(").startswith(("+", "00"))
         yield phone_number(match[1]) if is_international else match[1]
 

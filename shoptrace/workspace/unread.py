@@ -1,5 +1,7 @@
 """The stored captures that we failed to read."""
 
+import json
+
 from shoptrace.features.version import VERSION
 from shoptrace.workspace import sql
 from shoptrace.workspace.database import Database
@@ -11,6 +13,13 @@ _UNREAD = "FROM captures WHERE content GLOB 'unread *' AND NOT pruned"
 def unread_captures(db: Database) -> dict[str, int]:
     """Their IDs, by the names of their manifests."""
     return {row["manifest"]: row["id"] for row in sql.execute(db, f"SELECT manifest, id {_UNREAD}")}
+
+
+def untried_captures(db: Database, ids: list[int]) -> list[int]:
+    """Those of the captures that this version has not yet read with success."""
+    query = """SELECT id FROM captures WHERE id IN (SELECT value FROM json_each(?))
+               AND (read_by != ? OR content GLOB 'unread *')"""
+    return sql.column(db, query, (json.dumps(ids), VERSION))
 
 
 def take_unread_by_other_versions(db: Database) -> list[int]:
