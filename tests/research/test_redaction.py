@@ -125,7 +125,7 @@ def test_an_edit_lands_on_the_text_as_it_was_written():
 
 def test_phones_are_learnt_from_scripts():
     script = unescape('{"telephone": "(030) 555 0199", "n": a+12345678} Ring +44 20 7946 0958')
-    assert list(declared_phones(script)) == ["(030) 555 0199", "+442079460958"]
+    assert list(declared_phones(Unescaped(script))) == ["(030) 555 0199", "+442079460958"]
 
 
 @pytest.mark.parametrize(
