@@ -25,13 +25,15 @@ from shoptrace.features.views.dom import shingles_of
 from shoptrace.features.views.paths import file_family
 from shoptrace.features.views.reading import markup_items, text_items
 from shoptrace.features.views.stock import theme_files, theme_markup
-from shoptrace.features.views.tokens import View, pack
+from shoptrace.features.views.tokens import Items, View, pack
 
 BIG_PROGRAM = "big"
 THEMES, PLUGINS, POLICY_GENERATORS = 400, 3_000, 5
-_TAGS = ["div", "div", "div", "span", "span", "section", "em", "figure", "label", "aside", "nav"]
+TAGS = ["div", "div", "div", "span", "span", "section", "em", "figure", "label", "aside", "nav"]
 _DIGITS_TO_LETTERS = str.maketrans("0123456789", "ghijklmnop")
 _POPULARITY = list(accumulate(1 / (rank + 10) for rank in range(PLUGINS)))
+
+Package = tuple[str, int]  # its kind and number
 
 
 class Parts(NamedTuple):
@@ -75,7 +77,7 @@ def invent_programs(count: int, random: Random, fidelity: float = 0.7) -> Iterat
 
 def invent_shop(name: str, program: Program, kit: Parts, random: Random) -> Invented:
     parts = _varied(kit, program.kept, random) if program.name else kit
-    account = _analytics_id(name, program.name or name, program.size)
+    account = analytics_id_of(name, program.name or name, program.size)
     return Invented(name, program.name, parts, _words(random, 24), account)
 
 
@@ -93,20 +95,22 @@ def name_of(number: int) -> str:
 
 def tokens_of(shop: Invented) -> bytes:
     """About what extraction would find in the shop's pages, without writing and parsing them."""
-    parts, footer = shop.parts, shop.parts.links[-25:]
-    return pack(
-        {
-            View.CODE: {path: file_family("", path) for path in parts.scripts},
-            View.LINKS: dict.fromkeys(parts.links, ""),
-            View.FOOTER: dict.fromkeys(map(str.__add__, footer, footer[1:]), ""),
-            View.CATALOGUE: {kind + name: kind for name in shop.products for kind in "ab"},
-            View.TEXT: text_items([*parts.sentences, *shop.products]),
-            View.TAGS: dict.fromkeys(shingles_of(" ".join(parts.tags).split()), ""),
-            View.MARKUP: markup_items("\n".join(f".{name}" for name in parts.classes)),
-            View.PRIVACY: dict.fromkeys(parts.privacy, ""),
-            View.SHIPPING: dict.fromkeys(parts.shipping, ""),
-        }
-    )
+    return pack(views_of_parts(shop.parts, shop.products))
+
+
+def views_of_parts(parts: Parts, products: list[str]) -> dict[View, Items]:
+    footer = parts.links[-25:]
+    return {
+        View.CODE: {path: file_family("", path) for path in parts.scripts},
+        View.LINKS: dict.fromkeys(parts.links, ""),
+        View.FOOTER: dict.fromkeys(map(str.__add__, footer, footer[1:]), ""),
+        View.CATALOGUE: {kind + name: kind for name in products for kind in "ab"},
+        View.TEXT: text_items([*parts.sentences, *products]),
+        View.TAGS: dict.fromkeys(shingles_of(" ".join(parts.tags).split()), ""),
+        View.MARKUP: markup_items("\n".join(f".{name}" for name in parts.classes)),
+        View.PRIVACY: dict.fromkeys(parts.privacy, ""),
+        View.SHIPPING: dict.fromkeys(parts.shipping, ""),
+    }
 
 
 def pages_of(shop: Invented) -> dict[str, str]:
@@ -144,7 +148,7 @@ def write_dataset(folder: Path, count: int, seed: int = 0) -> None:
             print(f"{shop.name},{shop.program or shop.name}", file=labels)
 
 
-def _analytics_id(name: str, owner: str, shops_of_owner: int) -> str:
+def analytics_id_of(name: str, owner: str, shops_of_owner: int) -> str:
     chance = xxh3_64_intdigest(name.encode())
     account = f"{owner} {(chance >> 32) % (shops_of_owner // 200 + 1)}"
     return f"G-{xxh3_64_hexdigest(account.encode())[:10].upper()}" if chance % 5 < 2 else ""
@@ -161,13 +165,18 @@ def _parts(random: Random, folder: str, *counts: int) -> Parts:
         [f"/{folder}/{word}.js" for word in _words(random, scripts)],
         [f"/{word}" for word in _words(random, links)],
         [f"{prefixes[n // 4]}-{word}" for n, word in enumerate(_words(random, classes))],
-        [" ".join(random.choices(_TAGS, k=12)) for _ in range(tags)],
+        [" ".join(random.choices(TAGS, k=12)) for _ in range(tags)],
         *([f"we say {word} to all of our customers" for word in _words(random, n)] for n in texts),
     )
 
 
 @cache
-def _package(kind: str, number: int) -> Parts:
+def package_parts(package: Package) -> Parts:
+    kind, number = package
+    if kind == "stock":
+        classes = [name[1:] for name in theme_markup()[:60]]
+        files = [path for path in theme_files() if path.startswith("/cdn/shop/")]
+        return Parts(files[:20], [], classes, [], [], [], [])
     counts = {
         "themes": (4, 0, 50, 6, 3, 0, 0),
         "plugins": (3, 0, 8, 0, 1, 0, 0),
@@ -176,23 +185,22 @@ def _package(kind: str, number: int) -> Parts:
     return _parts(Random(f"{kind} {number}"), f"wp-content/{kind}/n{number}", *counts[kind])
 
 
-@cache
-def _stock() -> Parts:
-    classes = [name[1:] for name in theme_markup()[:60]]
-    files = [path for path in theme_files() if path.startswith("/cdn/shop/")]
-    return Parts(files[:20], [], classes, [], [], [], [])
+def choose_packages(random: Random) -> tuple[list[Package], tuple[int, ...]]:
+    """What a kit is built on, and how many of each part it has of its own."""
+    generated = random.random() < 0.5
+    plugins = random.choices(range(PLUGINS), cum_weights=_POPULARITY, k=8)
+    packages = [
+        ("stock", 0),
+        ("themes", random.randrange(THEMES)),
+        *(("plugins", number) for number in plugins),
+        *([("policies", random.randrange(POLICY_GENERATORS))] if generated else []),
+    ]
+    return packages, (15, 80, 110, 8, 60, 3 if generated else 40, 15)
 
 
 def invent_kit(random: Random) -> Parts:
-    generated = random.random() < 0.5
-    plugins = random.choices(range(PLUGINS), cum_weights=_POPULARITY, k=8)
-    sources = [
-        _stock(),
-        _package("themes", random.randrange(THEMES)),
-        *(_package("plugins", number) for number in plugins),
-        *([_package("policies", random.randrange(POLICY_GENERATORS))] if generated else []),
-        _parts(random, "assets", 15, 80, 110, 8, 60, 3 if generated else 40, 15),
-    ]
+    packages, counts = choose_packages(random)
+    sources = [*map(package_parts, packages), _parts(random, "assets", *counts)]
     return Parts(
         *([item for items in part for item in items] for part in zip(*sources, strict=True))
     )

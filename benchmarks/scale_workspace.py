@@ -8,8 +8,9 @@ registrars, listings and brands. A tenth of the lone ones are honest search hits
 up to 1,000 decisions and logged reports. `labels.csv` has the true programs. `--night` changes 1%
 of the shops, and clusters nothing.
 
-Shops are stored by the functions that a night uses. But without files and traits, a shop that is
-scored like an earlier one gets a copy of that one's rows, with its own name, tokens and values.
+Up to 20,000 shops are stored by the functions that a night uses, which take some milliseconds a
+shop. In a larger workspace the tokens come from `scale_tokens`, and most shops are twins: they get
+a copy of the rows of an earlier model, with their own name, tokens, values, traits and files.
 """
 
 import argparse
@@ -29,13 +30,17 @@ from benchmarks.scale_shops import (
     Invented,
     Parts,
     Program,
+    analytics_id_of,
+    choose_packages,
     invent_kit,
     invent_programs,
     invent_shop,
     name_of,
+    package_parts,
     pages_of,
     tokens_of,
 )
+from benchmarks.scale_tokens import Kit, draw_kit, draw_tokens
 from shoptrace.basics.clock import now
 from shoptrace.basics.progress import track
 from shoptrace.features.searchable import pack
@@ -62,7 +67,6 @@ from shoptrace.tracking.shop_status import StatusUpdater
 from shoptrace.workspace import captures, decisions, nights, sql, watches
 from shoptrace.workspace.brands import save_brands
 from shoptrace.workspace.cases import annotate
-from shoptrace.workspace.database import Database
 from shoptrace.workspace.decisions import DecisionKind
 from shoptrace.workspace.folder import Workspace
 from shoptrace.workspace.programs import list_programs
@@ -78,7 +82,7 @@ BRANDS = [
 _LONE = Program("", 1, 1)
 _SOURCES = frozenset({"home", "privacy", "shipping", "dns ip", "dns name_servers"})
 _ANALYST = "analyst"
-_PROFILES, _BATCH = 2000, 10_000
+_PROFILES, _BATCH, _MOST_WITHOUT_TWINS = 2000, 10_000, 20_000
 # For each table, how the rows of a twin's model are found; and how a twin's columns differ.
 _OF_MODEL = {
     "shops": "old.id = model.id",
@@ -92,7 +96,7 @@ _OF_TWIN = {
     **dict.fromkeys(("id", "shop_id", "capture_id"), "twin.id"),
     **dict.fromkeys(("content", "fingerprint"), "twin.key"),
     **{text: f"replace(old.{text}, model.name, twin.name)" for text in ("name", "host", "url")},
-    "manifest": "twin.key || twin.key || '.json'",
+    "manifest": "twin.manifest",
     "tokens": "twin.tokens",
     "rest": "json_set(old.rest, '$.identifiers', json(twin.on_pages))",
     "facts": """json_replace(
@@ -136,6 +140,32 @@ class InventedWeb:
         kit = _kit(f"{self.seed} {program.name or name}")
         return invent_shop(name, program, kit, Random(f"{self.seed} {name} {edition}"))
 
+    def tokens(self, name: str, edition: int = 0) -> bytes:
+        if self.shops <= _MOST_WITHOUT_TWINS:
+            return tokens_of(self.shop(name, edition))
+        program = self.programs[name]
+        kit = _drawn_kit(f"{self.seed} {program.name or name}")
+        return draw_tokens(kit, program.kept, Random(f"{self.seed} {name} {edition}"))
+
+    def packed_traits(self, name: str, edition: int = 0) -> bytes:
+        if not self.traits:
+            packages, _ = choose_packages(Random(f"{self.seed} {self.programs[name].name or name}"))
+            return pack({SearchKind.PATH: [package_parts(one).scripts[0] for one in packages[1:4]]})
+        _, _, parts, products, _ = self.shop(name, edition)
+        goods = [path for one in products for path in (f"/img/{one}.jpg", f"/product/{one}")]
+        return pack(
+            {
+                SearchKind.PATH: [*parts.scripts, *parts.links, *goods],
+                SearchKind.SENTENCE: [*parts.sentences, *parts.privacy, *parts.shipping],
+                SearchKind.LISTING: products,
+            }
+        )
+
+    def time_of(self, name: str) -> datetime:
+        """Of its first capture."""
+        later = timedelta(days=30) * self.profile(name)[0] / _PROFILES
+        return datetime.fromisoformat(self.began) + later
+
     def is_honest(self, name: str) -> bool:
         return not self.programs[name].name and name.endswith("7.example")
 
@@ -143,9 +173,9 @@ class InventedWeb:
         """It settles a shop's brand, age, registrar, score and time of capture."""
         return _number(name) % _PROFILES, self.is_honest(name)
 
-    def features(self, shop: Invented, at: datetime, new_ids: int = 0) -> Features:
+    def features(self, name: str, at: datetime, edition: int = 0, new_ids: int = 0) -> Features:
         """`new_ids` other than 0 gives it other IDs, contacts and hosting."""
-        _, is_honest = profile = self.profile(shop.name)
+        _, is_honest = profile = self.profile(name)
         random = Random(f"{self.seed} {profile}")
         brand = BRANDS[int(len(BRANDS) * random.random() ** 2)].name
         age = timedelta(days=random.randint(400, 4000) if is_honest else random.randint(40, 300))
@@ -157,26 +187,17 @@ class InventedWeb:
             share, discount = random.uniform(0.7, 1), random.uniform(0.6, 0.9)
             signals |= Signals(struck=share / 2, discount=discount, discounted=share, replica=True)
             signals |= Signals(wire_payment=random.random() < 0.5, copy_grade=random.random() < 0.5)
-        values, hoster = self.values(shop, new_ids), f"Hoster {random.randrange(50)}"
-        url, parts = f"https://{shop.name}/", shop.parts
+        values, hoster = self.values(name, new_ids), f"Hoster {random.randrange(50)}"
+        products = self.shop(name, edition).products[: None if self.traits else 1]
         listings = tuple(
-            Listing(f"{url}product/{name}", f"{brand} {name}", 59, 240, "USD")
-            for name in shop.products[: None if self.traits else 2]
+            Listing(f"https://{name}/product/{one}", one, 59, 240, "USD") for one in products
         )
-        traits = _few_traits(shop)
-        if self.traits:
-            goods = [f"/img/{n}.jpg" for n in shop.products] + [x.url for x in listings]
-            traits = {
-                SearchKind.PATH: [*parts.scripts, *parts.links, *goods],
-                SearchKind.SENTENCE: [*parts.sentences, *parts.privacy, *parts.shipping],
-                SearchKind.LISTING: [one.title for one in listings],
-            }
         return Features(
             State.LIVE,
-            title=f"{brand} {'dealer' if is_honest else 'outlet'} {shop.products[0]}",
+            title=f"{brand} {'dealer' if is_honest else 'outlet'} {products[0]}",
             identifiers=tuple(Identifier(*row) for row in _identifier_rows(values)),
             signals=signals,
-            tokens=tokens_of(shop),
+            tokens=self.tokens(name, edition),
             registration=Registration(
                 registrar=registrar,
                 registrar_abuse=f"abuse@{registrar.replace(' ', '-').lower()}.example",
@@ -191,17 +212,18 @@ class InventedWeb:
             ),
             listings=listings,
             assortment=phrases_of(one.title for one in listings),
-            traits=pack(traits),
+            traits=self.packed_traits(name, edition),
         )
 
-    def values(self, shop: Invented, new_ids: int = 0) -> dict[str, str]:
+    def values(self, name: str, new_ids: int = 0) -> dict[str, str]:
         """By kind. Some 50 shops of a program are run together, and strangers share hosting."""
-        random, program = Random(f"{self.seed} {shop.name} ids {new_ids}"), self.programs[shop.name]
-        team = f"{shop.program or shop.name} {random.randrange(program.size // 50 + 1)}"
+        random, program = Random(f"{self.seed} {name} ids {new_ids}"), self.programs[name]
+        owner = program.name or name
+        team = f"{owner} {random.randrange(program.size // 50 + 1)}"
 
         def word(shared: float) -> str:
-            owner = team if random.random() < shared else f"{shop.name} {new_ids}"
-            return xxh3_128_hexdigest(owner.encode())[:12]
+            holder = team if random.random() < shared else f"{name} {new_ids}"
+            return xxh3_128_hexdigest(holder.encode())[:12]
 
         server, provider = word(0.3), int(random.paretovariate(0.5)) % 2000
         ip = f"2001:db8:1{server[:3]}:1{server[3:6]}:1{server[6:9]}::1"
@@ -210,8 +232,10 @@ class InventedWeb:
             ip = f"198.{18 + rented // 65536 % 2}.{rented // 256 % 256}.{rented % 256}"
         hosts = "domaincontrol.com" if provider % 3 else "dns.example"
         return {
-            "ga4": f"G-{word(0.5)[:10].upper()}" if new_ids else shop.analytics_id,
-            "email": f"{word(1)}@gmail.com" if random.random() < 0.1 else f"help@{shop.name}",
+            "ga4": f"G-{word(0.5)[:10].upper()}"
+            if new_ids
+            else analytics_id_of(name, owner, program.size),
+            "email": f"{word(1)}@gmail.com" if random.random() < 0.1 else f"help@{name}",
             "address": f"12 {word(0.2)} road springfield" if random.random() < 0.5 else "",
             "ip": ip,
             "name_servers": f"a{provider}.{hosts} b{provider}.{hosts}",
@@ -228,22 +252,20 @@ def build(
     models: dict[tuple[int, bool], str] = {}
     twins: list[tuple[str, str]] = []
 
-    def visits() -> Iterator[tuple[Invented, datetime, Features]]:
+    def visits() -> Iterator[tuple[str, datetime, Features]]:
         for name in track(web.programs, "Storing shops", shops):
-            number, _ = profile = web.profile(name)
-            is_plain = not (files or traits or _doorways(name))
-            if is_plain and (model := models.setdefault(profile, name)) != name:
+            may_be_twin = shops > _MOST_WITHOUT_TWINS and not _doorways(name)
+            if may_be_twin and (model := models.setdefault(web.profile(name), name)) != name:
                 twins.append((name, model))
             else:
-                shop, at = web.shop(name), began + timedelta(days=30) * number / _PROFILES
-                yield shop, at, web.features(shop, at)
+                yield name, web.time_of(name), web.features(name, web.time_of(name))
 
     with Workspace(folder, create=True) as workspace:
         save_brands(workspace.db, BRANDS)
         _store(workspace, web, nights.NightKind.IMPORT, visits())
-        starts = range(0, len(twins), 5 * _BATCH)
+        starts = range(0, len(twins), 2 * _BATCH)
         for start in track(starts, "Copying shops", len(starts)):
-            _store_twins(workspace.db, web, twins[start : start + 5 * _BATCH])
+            _store_twins(workspace, web, twins[start : start + 2 * _BATCH])
         _decide(workspace, web)
     web.save(folder)
 
@@ -259,16 +281,16 @@ def change_by_a_night(workspace: Workspace, share: float = 0.01) -> None:
     random, names = Random(f"{web.seed} night {web.nights}"), list(web.programs)
     members = [program for program in web.programs.values() if program.name]
 
-    def visits() -> Iterator[tuple[Invented, datetime, Features]]:
+    def visits() -> Iterator[tuple[str, datetime, Features]]:
         at = now().replace(microsecond=0)
         for number, known in enumerate(random.sample(names, round(share * len(names)))):
             turn = number % 10
             name = name_of(len(web.programs)) if turn < 4 else known
             if turn < 5:
                 web.programs[name] = _LONE if turn < 2 else random.choice(members)
-            shop = web.shop(name, 0 if turn == 8 else web.nights)
-            found = web.features(shop, at, web.nights if turn == 8 else 0)
-            yield shop, at, Features(State.DOWN, "no answer") if turn == 9 else found
+            edition, new_ids = (0, web.nights) if turn == 8 else (web.nights, 0)
+            found = web.features(name, at, edition, new_ids)
+            yield name, at, Features(State.DOWN, "no answer") if turn == 9 else found
 
     _store(workspace, web, nights.NightKind.RUN, visits())
     web.save(workspace.path)
@@ -292,16 +314,18 @@ def _kit(owner: str) -> Parts:
     return invent_kit(Random(owner))
 
 
+@lru_cache(30_000)
+def _drawn_kit(owner: str) -> Kit:
+    return draw_kit(Random(owner))
+
+
 def _number(name: str) -> int:
     return int(name[1:].partition(".")[0])
 
 
 def _doorways(name: str) -> dict[str, str]:
-    return {f"d{name}": f"https://d{name}/sale"} if _number(name) % 50 == 2 else {}
-
-
-def _few_traits(shop: Invented) -> dict[SearchKind, list[str]]:
-    return {SearchKind.PATH: shop.parts.scripts[22::20]}
+    number = _number(name)
+    return {f"d{name}": f"https://d{name}/sale"} if number % 50 == 2 and number < 10**5 else {}
 
 
 def _identifier_rows(values: dict[str, str]) -> list[tuple[str, str, str]]:
@@ -316,22 +340,30 @@ def _key(name: str, night: int) -> str:
     return xxh3_128_hexdigest(f"{name} {night}".encode())
 
 
-def _store_twins(db: Database, web: InventedWeb, twins: list[tuple[str, str]]) -> None:
+def _store_twins(workspace: Workspace, web: InventedWeb, twins: list[tuple[str, str]]) -> None:
     """Each is a shop's name with its model's. A twin and its capture get one ID."""
-    columns = "id INTEGER PRIMARY KEY, name, model, key, on_pages, ip, servers, tokens"
+    db = workspace.db
+    columns = "id INTEGER PRIMARY KEY, name, model, key, manifest, on_pages, ip, servers, tokens"
     sql.execute(db, "PRAGMA foreign_keys = OFF")  # shops and captures refer to each other
     with db.writing():
         sql.execute(db, f"CREATE TEMP TABLE twin ({columns})")
         first, identifiers = 1 + sql.value(db, "SELECT max(id) FROM shops"), []
         for twin_id, (name, model) in enumerate(twins, first):
-            shop, key = web.shop(name), _key(name, 0)
-            rows = _identifier_rows(values := web.values(shop))
+            key, values = _key(name, 0), web.values(name)
+            manifest, rows = f"{key}{key}.json", _identifier_rows(values)
+            if web.files:
+                capture, blank = (
+                    _capture(web, name, web.time_of(name), values),
+                    Features(State.LIVE),
+                )
+                saved = captures.save_files(workspace.files, capture, blank, blank)
+                key, manifest = saved.content, saved.manifest
             identifiers += [(twin_id, *row) for row in rows]
             on_pages = json.dumps([row for row in rows if row[2] != "dns"])
-            servers = json.dumps(values["name_servers"].split())
-            row = twin_id, name, model, key, on_pages, values["ip"], servers, tokens_of(shop)
-            sql.execute(db, "INSERT INTO twin VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
-            queue_traits(db, key, pack(_few_traits(shop)))
+            hosting = values["ip"], json.dumps(values["name_servers"].split())
+            row = twin_id, name, model, key, manifest, on_pages, *hosting, web.tokens(name)
+            sql.execute(db, "INSERT INTO twin VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+            queue_traits(db, key, web.packed_traits(name))
         for table, of_model in _OF_MODEL.items():
             differing = _OF_TWIN | ({"id": "NULL"} if table == "listings" else {})
             names = sql.column(db, "SELECT name FROM pragma_table_info(?)", (table,))
@@ -355,7 +387,7 @@ def _store(
     workspace: Workspace,
     web: InventedWeb,
     kind: nights.NightKind,
-    visits: Iterable[tuple[Invented, datetime, Features]],
+    visits: Iterable[tuple[str, datetime, Features]],
 ) -> None:
     db, statuses, waiting = workspace.db, StatusUpdater(workspace), iter(visits)
     statuses.refresh_if_rules_changed()
@@ -363,8 +395,8 @@ def _store(
     while batch := list(islice(waiting, _BATCH)):
         with db.writing():
             seen = []
-            for shop, at, found in batch:
-                saved = _saved(workspace, web, shop, at, found)
+            for name, at, found in batch:
+                saved = _saved(workspace, web, name, at, found)
                 origin = Origin.SEARCH if saved.hits else Origin.LIST
                 capture_id = captures.add_capture(db, night, saved, origin)
                 watches.watch(db, saved.url, capture_id, saved.content, at)
@@ -376,25 +408,25 @@ def _store(
 
 
 def _saved(
-    workspace: Workspace, web: InventedWeb, shop: Invented, at: datetime, found: Features
+    workspace: Workspace, web: InventedWeb, name: str, at: datetime, found: Features
 ) -> captures.SavedCapture:
-    """A fifth of the shops were found by a search, and one in fifty through a doorway."""
-    url, number = f"https://{shop.name}/", _number(shop.name)
-    doors, brand = _doorways(shop.name), found.title.partition(" ")[0]
+    """A fifth of the shops were found by a search, and some through a doorway."""
+    url, number, brand = f"https://{name}/", _number(name), found.title.partition(" ")[0]
     hit = Hit(url, brand, f"{brand} outlet", "brave", 1 + number % 47)
     hits = (hit,) if brand and number % 5 == 2 else ()
     on_pages = tuple(one for one in found.identifiers if one.source != "dns")
     extracted = replace(found, identifiers=on_pages, registration=Registration())
     if web.files:
-        capture = replace(_capture(shop, at, found), redirects=tuple(map(Hop, doors.values())))
+        values = {one.kind: one.value for one in found.identifiers}
+        capture = _capture(web, name, at, values) if values else Capture(url, at, failure="down")
         return captures.save_files(workspace.files, replace(capture, hits=hits), extracted, found)
-    key = _key(shop.name, web.nights)
+    key = _key(name, web.nights)
     return captures.SavedCapture(
         manifest=f"{key}{key}.json",
         content=key,
         url=url,
         at=at,
-        chain=doors,
+        chain=_doorways(name),
         cloaked=frozenset(),
         hits=hits,
         notes=(),
@@ -406,18 +438,16 @@ def _saved(
     )
 
 
-def _capture(shop: Invented, at: datetime, found: Features) -> Capture:
-    url, record = f"https://{shop.name}/", found.registration
-    if found.state is not State.LIVE:
-        return Capture(url, at, failure=found.reason)
-    texts = pages_of(shop)
-    texts["home"] += "".join(f"<p>{one.value}</p>" for one in found.identifiers)
+def _capture(web: InventedWeb, name: str, at: datetime, values: dict[str, str]) -> Capture:
+    url, texts = f"https://{name}/", pages_of(web.shop(name, web.nights))
+    texts["home"] += "".join(f"<p>{value}</p>" for value in values.values())
     pages = {
         PageKind(kind): Page(url + kind.removeprefix("home"), raw=text.encode(), status=200)
         for kind, text in texts.items()
     }
-    lookups = Lookups({"NS": record.name_servers}, answered_at={"dns": at})
-    return Capture(url, at, pages=pages, ips=record.addresses, lookups=lookups)
+    hops = tuple(map(Hop, _doorways(name).values()))
+    lookups = Lookups({"NS": tuple(values["name_servers"].split())}, answered_at={"dns": at})
+    return Capture(url, at, hops, pages, ips=(values["ip"],), lookups=lookups)
 
 
 def _decide(workspace: Workspace, web: InventedWeb) -> None:
@@ -429,7 +459,7 @@ def _decide(workspace: Workspace, web: InventedWeb) -> None:
     confirmed, rest = fakes[: most * 6 // 10], iter(fakes[most:])
     strangers = [tuple(islice(rest, 2)) for _ in range(most // 5)]
     strangers = [(a, b) for a, b in strangers if web.programs[a] != web.programs[b]]
-    hosting = [web.shop(name) for name in islice(rest, most // 30)]
+    ips = {web.values(name)["ip"] for name in islice(rest, most // 30)}
     removed = list(islice(rest, most // 50))
     by_program: dict[str, list[str]] = {}
     for name in rest:
@@ -444,7 +474,6 @@ def _decide(workspace: Workspace, web: InventedWeb) -> None:
         DecisionKind.DIFFERENT: [*strangers[: most // 8], *mates[most // 8 :][: most // 100]],
     }
     made = [(kind, shops, "") for kind, some in subjects.items() for shops in some]
-    ips = {web.values(shop)["ip"] for shop in hosting}
     made += [(DecisionKind.IGNORE, [], ip) for ip in sorted(ips)]
     random.shuffle(made)
     with db.writing():
