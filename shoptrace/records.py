@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple
@@ -411,7 +411,7 @@ class Signals:
 
     def __or__(self, other: "Signals") -> "Signals":
         """What either has found."""
-        return replace(self, **{name: value for name, value in vars(other).items() if value})
+        return Signals(**vars(self) | {name: value for name, value in vars(other).items() if value})
 
     def measures(self) -> dict[str, float]:
         """All but the traits, by name."""

@@ -1,8 +1,9 @@
 """The traits by which a site can be searched for: its paths, sentences and listings' titles."""
 
 import json
-import zlib
 from collections.abc import Iterable, Mapping
+
+from isal import isal_zlib
 
 from shoptrace.features.views.masking import Mask
 from shoptrace.features.views.sentences import sentences
@@ -30,10 +31,8 @@ def pack_traits(
 ) -> bytes:
     """As `Features.traits` holds them. They are spelled as in the views, with their masks."""
     traits: dict[SearchKind, list[str]] = {kind: [] for kind in SearchKind}
-    for view in _KINDS:
-        for item in views.get(view, ()):
-            if kind := search_kind(view, item):
-                traits[kind].append(item)
+    for view, kind in _KINDS.items():
+        traits[kind] += [item for item in views.get(view, ()) if search_kind(view, item)]
     for page in filter(None, map(parsed.pages.get, _PAGES_WITHOUT_A_VIEW)):
         traits[SearchKind.SENTENCE] += sentences(page.text, Mask(parsed))
     traits[SearchKind.LISTING] = [one.full_title for one in listings]
@@ -42,7 +41,7 @@ def pack_traits(
 
 def search_kind(view: View, item: str) -> SearchKind | None:
     """The kind of trait as which an item of a view is searchable, if it is."""
-    is_markup = view is View.THEME and item.startswith((".", "#"))
+    is_markup = item.startswith((".", "#")) and view is View.THEME
     return None if is_markup or len(item) < _SHORTEST else _KINDS.get(view)
 
 
@@ -53,10 +52,10 @@ def with_listings(packed: bytes, listings: Iterable[Listing]) -> bytes:
 
 
 def unpack_traits(packed: bytes) -> dict[SearchKind, list[str]]:
-    traits = json.loads(zlib.decompress(packed)) if packed else {}
+    traits = json.loads(isal_zlib.decompress(packed)) if packed else {}
     return {SearchKind(kind): values for kind, values in traits.items()}
 
 
 def pack(traits: Mapping[SearchKind, Iterable[str]]) -> bytes:
     kept = {kind: [*dict.fromkeys(values)][:_MOST_OF_A_KIND] for kind, values in traits.items()}
-    return zlib.compress(json.dumps(kept, ensure_ascii=False).encode(errors="replace"), 1)
+    return isal_zlib.compress(json.dumps(kept, ensure_ascii=False).encode(errors="replace"), 1)

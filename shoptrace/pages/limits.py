@@ -48,7 +48,7 @@ class _TrialProcess:
         fits = False
         try:
             with suppress(OSError):
-                process.stdin.write(len(html).to_bytes(trial_parser.SIZE_BYTES) + html)
+                process.stdin.writelines([len(html).to_bytes(trial_parser.SIZE_BYTES), html])
                 process.stdin.flush()
                 fits = process.stdout.read(1) == trial_parser.FITS
             return None if fits else process.wait()

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from functools import cache
 
-from shoptrace.basics.anchors import Anchors
+from shoptrace.basics.anchors import Alternatives, Anchors
 from shoptrace.basics.data_files import DATA, read_record
 from shoptrace.basics.errors import InputError
 from shoptrace.pages.words import Entries, NoticeWords, any_of, languages, words
@@ -36,7 +36,7 @@ class Notice:
     markers: Entries  # literal markup; decide unless the page has a catalogue
     headers: Mapping[str, str]  # how each one's value starts; they decide likewise
     title: re.Pattern[str]  # starts a title, and decides whatever else the page holds
-    phrase: re.Pattern[str]  # anywhere in a short page that sells nothing
+    phrase: Alternatives  # anywhere in a short page that sells nothing
     headline: re.Pattern[str]  # the whole title or heading of a nearly bare page
 
 
@@ -87,7 +87,6 @@ def notice_markers() -> Anchors:
 
 
 def _notice(kind: NoticeKind, said: NoticeWords) -> Notice:
-    patterns = map(_compile, (said.titles, said.phrases, said.headlines))
     return Notice(
         kind.state,
         kind.reason,
@@ -95,12 +94,18 @@ def _notice(kind: NoticeKind, said: NoticeWords) -> Notice:
         kind.is_vague,
         kind.markers,
         kind.headers,
-        *patterns,
+        _compile(said.titles),
+        Alternatives(_filled(any_of([phrase])) for phrase in said.phrases),
+        _compile(said.headlines),
     )
 
 
 def _compile(patterns: Entries) -> re.Pattern[str]:
-    return re.compile(_TERM.sub(lambda term: _term(term[1]), any_of(patterns)))
+    return re.compile(_filled(any_of(patterns)))
+
+
+def _filled(pattern: str) -> str:
+    return _TERM.sub(lambda term: _term(term[1]), pattern)
 
 
 @cache

@@ -21,7 +21,9 @@ def listing_name(listing: Listing) -> str:
 def link_name(path: str, text: str) -> str:
     """A link's text and path, as one line."""
     folders, _, query = path[:_LONGEST_PATH].partition("#")[0].partition("?")
-    name = "/".join([_FILE_ENDING.sub("", folders), *_NAMING_PARAMETER.findall(query)])
+    name = _FILE_ENDING.sub("", folders)
+    if query:
+        name = "/".join([name, *_NAMING_PARAMETER.findall(query)])
     return " ".join(f"{text} | {unquote(name)}".split())
 
 
@@ -33,4 +35,5 @@ def is_section(path: str) -> bool:
 @cache
 def _elsewhere() -> re.Pattern[str]:
     folder = any_word(words().links.not_goods)
-    return re.compile(rf"/{folder}(?:[/?#.]|$)|[?&](?:s|q|keywords?)=(?<!vendors\?q=)")
+    search = r"(?:s|q|keywords?)=(?<!vendors\?q=)"
+    return re.compile(rf"/{folder}(?:[/?#.]|$)|\?{search}|&{search}")

@@ -41,7 +41,7 @@ def own_picture_urls(page: ParsedPage, home: ParsedPage) -> list[str]:
     """The pictures of a page that are no part of the frame which every page has."""
 
     def sources(one: ParsedPage) -> list[str]:
-        return [target_of(one, node.attrs["src"] or "") for node in one.tree.css("img[src]")[:200]]
+        return [target_of(one, src) for src in one.elements.values("src", "img")[:200]]
 
     common = set(sources(home))
     own = [url for url in dict.fromkeys(sources(page)) if url not in common and site_of(url)]

@@ -9,10 +9,11 @@ from functools import cached_property, wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 from urllib.parse import urljoin, urlsplit
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborHTMLParser
 
 from shoptrace.basics.hosts import owner_domain, owners_and_paths, shop_name, site_of
 from shoptrace.basics.text import to_utf8
+from shoptrace.pages.elements import Elements
 from shoptrace.pages.limits import safe_length
 from shoptrace.pages.link_targets import OTHER_CONTROLS, written_target
 from shoptrace.pages.trial_parser import parse_html
@@ -22,7 +23,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 _INVISIBLE = ["script", "style", "noscript", "template", "svg"]
-_INDEXED = ("script", "meta", "link", "base", "form", "input", "iframe", "img", "p")
+_FRAMES = ("iframe", "frame", "embed")
 _PLAIN_PATH = re.compile(r"(?:[\w%-]+/)*[\w%-][\w%.-]*(?:\?[\w%.=&/-]+)?")
 _ORIGIN = re.compile(r"(https?:)//[\w.:-]+(?=[/?#]|$)")
 
@@ -74,28 +75,23 @@ class ParsedPage:
         visible.strip_tags(_INVISIBLE)
         return visible
 
-    def elements(self, tag: str, attribute: str = "") -> list[LexborNode]:
-        """Those with a tag of `_INDEXED`, and this attribute. Each selector would walk the tree."""
-        return [node for node in self._by_tag[tag] if not attribute or attribute in node.attrs]
+    @cached_property
+    def elements(self) -> Elements:
+        return Elements(self.tree)
 
     def meta(self, attribute: str, name: str) -> list[str]:
         """The content of each `<meta>` that has this name, whatever its case."""
-        named = (node.attrs for node in self._by_tag["meta"])
-        return [
-            one.get("content") or "" for one in named if (one.get(attribute) or "").lower() == name
-        ]
+        named = (one for one in self.meta_tags if (one.get(attribute) or "").lower() == name)
+        return [one.get("content") or "" for one in named]
 
     @cached_property
-    def _by_tag(self) -> dict[str, list[LexborNode]]:
-        found: dict[str, list[LexborNode]] = {tag: [] for tag in _INDEXED}
-        for node in self.tree.css(",".join(_INDEXED)):
-            found.setdefault(node.tag or "", []).append(node)
-        return found
+    def meta_tags(self) -> list[dict[str, str | None]]:
+        return [node.attributes for node in self.elements.nodes("meta")]
 
     @cached_property
     def json_ld(self) -> list[str]:
         """The text of each script with structured data."""
-        scripts = self._by_tag["script"]
+        scripts = self.elements.nodes("script")
         return [one.text() for one in scripts if "ld+json" in (one.attrs.get("type") or "").lower()]
 
     @cached_property
@@ -106,6 +102,10 @@ class ParsedPage:
     def title(self) -> str:
         node = self.tree.css_first("title")
         return " ".join(node.text().split())[:300] if node else ""
+
+    @property
+    def title_parts(self) -> list[str]:
+        return re.split(" [-–—·»] |[|:]", self.title)
 
     @cached_property
     def text(self) -> str:
@@ -119,40 +119,43 @@ class ParsedPage:
     @cached_property
     def scripts(self) -> list[tuple[str, str]]:
         """The `src` and the code of each script."""
-        return [(node.attrs.get("src") or "", node.text()) for node in self.elements("script")]
+        return [(one.attrs.get("src") or "", one.text()) for one in self.elements.nodes("script")]
 
     @cached_property
     def links(self) -> list[str]:
         """The distinct targets of links, absolute; `mailto:` and `tel:` too."""
         others = (self.absolute(written_target(node)) for node in self.tree.css(OTHER_CONTROLS))
-        return list(
-            dict.fromkeys([*self._urls(self.tree.css("a[href]"), "href"), *filter(None, others)])
-        )
+        plain = self._urls(self.elements.values("href", "a"))
+        return list(dict.fromkeys([*plain, *filter(None, others)]))
 
     @cached_property
     def own_paths(self) -> list[str]:
         """Where its links and forms lead within its owner's site: paths with their queries."""
         owner = owner_domain(urlsplit(self.page.url).hostname or "")
-        targets = owners_and_paths(self.links + self._urls(self.elements("form"), "action"))
+        targets = owners_and_paths(self.links + self._urls(self.elements.values("action", "form")))
         return [path for domain, path in targets if domain == owner]
 
     @cached_property
     def resources(self) -> list[str]:
         """The distinct URLs that the markup loads."""
-        return self._urls(self.tree.css("[src]"), "src") + self._urls(self.elements("link"), "href")
+        values = self.elements.values
+        return self._urls(values("src")) + self._urls(values("href", "link"))
 
     @cached_property
     def frames(self) -> list[str]:
         """The distinct URLs that it embeds as documents."""
+        if not self.elements.has_any(*_FRAMES):
+            return []
         # Frames in <noscript>, such as Tag Manager's, are never loaded by a browser with scripts.
-        return self._urls(self.tree.css(":is(iframe, frame, embed)[src]:not(noscript *)"), "src")
+        nodes = self.tree.css(f"[src]:is({','.join(_FRAMES)}):not(noscript *)")
+        return self._urls(node.attrs.get("src") or "" for node in nodes)
 
     @cached_property
     def base(self) -> str:
         """What relative addresses start from: its own, unless a `<base>` names another."""
-        node = next(iter(self.elements("base", "href")), None)
+        named = self.elements.values("href", "base")
         with suppress(ValueError):
-            if node and site_of(url := urljoin(self.page.url, (node.attrs["href"] or "").strip())):
+            if named and site_of(url := urljoin(self.page.url, named[0].strip())):
                 return url
         return self.page.url
 
@@ -164,10 +167,9 @@ class ParsedPage:
     def _folder(self) -> str:
         return urljoin(self.base, "x")[:-1]
 
-    def _urls(self, nodes: list[LexborNode], attribute: str) -> list[str]:
-        values = (node.attrs.get(attribute) or "" for node in nodes)
-        urls = (self.absolute(value.strip()) for value in dict.fromkeys(values))
-        return [url for url in dict.fromkeys(urls) if url]
+    def _urls(self, values: Iterable[str]) -> list[str]:
+        urls = map(self.absolute, map(str.strip, dict.fromkeys(values)))
+        return list(filter(None, dict.fromkeys(urls)))
 
     def absolute(self, value: str) -> str:
         """Empty for what is no address. The usual forms skip `urljoin`, which is slow."""

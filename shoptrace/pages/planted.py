@@ -31,7 +31,6 @@ _FILE_FOLDER = re.compile(
     r"/(?:wp-(?:admin|content|includes)|assets|cdn|images?|img|includes|js|modules|product_images"
     r"|skin|static|themes)/"
 )
-_TITLE_PARTS = re.compile(r" [-–—·»] |[|:]")
 _WORD = re.compile(r"\w{4,}")
 
 
@@ -90,7 +89,7 @@ def _is_built_alike(page: ParsedPage, home: ParsedPage) -> bool:
         not _assets(page).isdisjoint(_assets(home))
         or _overlap({*page.own_paths}, {*home.own_paths})
         or _overlap(_sentences(page), _sentences(home))
-        or _overlap(_classes(page), _classes(home), _FEWEST_CLASSES)
+        or _overlap(page.elements.classes(), home.elements.classes(), _FEWEST_CLASSES)
         or not _site_names(page).isdisjoint(_site_names(home))
     )
 
@@ -111,11 +110,6 @@ def _assets(page: ParsedPage) -> set[tuple[str, str]]:
     }
 
 
-def _classes(page: ParsedPage) -> set[str]:
-    nodes = page.tree.css("[class]")
-    return {name for node in nodes for name in (node.attrs.get("class") or "").split()}
-
-
 def _sentences(page: ParsedPage) -> set[str]:
     """Prices and buttons are the same in every shop."""
     return {line for line in page.lines if len(line) >= 20}
@@ -124,7 +118,7 @@ def _sentences(page: ParsedPage) -> set[str]:
 def _site_names(page: ParsedPage) -> set[str]:
     """The parts of its title. An intruder's script may well print the host there."""
     owner = owner_of(page.page.url)
-    parts = (part.strip() for part in _TITLE_PARTS.split(page.title.casefold()))
+    parts = (part.casefold().strip() for part in page.title_parts)
     return {part for part in parts if len(part) > len("shop") and owner not in part}
 
 

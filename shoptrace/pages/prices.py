@@ -26,12 +26,12 @@ _MOST_NUMBERS = 5000
 
 # Where an amount starts and ends. What it is worth is left to price-parser.
 _NUMBER = re.compile(
-    r"[0-9](?:"
+    r"[0-9.](?:(?<=[0-9])(?:"  # `re` skips quickly to a class that opens a pattern
     r"(?<![^\W\d] [0-9])[0-9.,]{0,8}[.,] [0-9]{2}(?=[^\d\n]{0,4}$)"  # 118, 99; not Size 42, 99
     r"|[0-9]{0,8}(?:,[0-9]{2}(?=,[0-9]{3}))?"  # the second part is for India's 1,29,999
     r"(?:[.,'’ \xa0\u202f][0-9]{3}(?![0-9])){0,3}"
     r"(?:\n?[.,]\n?[0-9]{1,2}|(?=€ ?[0-9]{2}[^\d\n€%]{0,4}$)€ ?[0-9]{2})?"  # France's 35€ 99
-    r")|\.(?<![\w.].)[0-9]{2}(?![0-9])",
+    r")|(?<=\.)(?<![\w.].)[0-9]{2}(?![0-9]))",
     re.MULTILINE,
 )
 _BESIDE = 8  # characters that hold a sign and its spaces
@@ -111,10 +111,10 @@ def currency_code(sign: str) -> str:
 def currency_on(page: ParsedPage, sign: str) -> str:
     """What a sign such as $ stands for, by the page's data, its domain's ending or its language."""
     if sharers := _notation().shared.get(sign):
-        declared, root = _DECLARED_CURRENCY.search(page.html), page.tree.css_first("html[lang]")
+        declared = _DECLARED_CURRENCY.search(page.html)
         if declared and declared[1] in (*sharers, currency_code(sign)):
             return declared[1]
-        region = (root.attrs.get("lang") or "").partition("-")[2] if root else ""
+        region = next(iter(page.elements.values("lang", "html")), "").partition("-")[2]
         for country in (urlsplit(page.page.url).hostname or "").rpartition(".")[2], region:
             # ISO 4217 starts a code with that of the country.
             if code := next((one for one in sharers if one[:2] == country.upper()), ""):
@@ -188,6 +188,7 @@ def _struck_amounts(page: ParsedPage) -> Counter[float]:
     return amounts
 
 
+@once_a_page
 def striking_classes(page: ParsedPage) -> set[str]:
     """The classes that strike their text through on this page."""
     if _STRUCK_STYLE.encode() not in page.tree.raw_html:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache, lru_cache
 
 from shoptrace.pages.parsed import ParsedPage, once_a_page
@@ -12,7 +13,6 @@ from shoptrace.records import Price, Signals
 _PARAGRAPH = 120  # characters; a shorter one is a label
 _MOST_PARAGRAPHS = 200
 _TEXT_READ = 20_000  # characters
-_CART_BUTTON = '[class*="add-to-cart"]'
 _WORD = re.compile(r"[a-z]+")
 _PATH_PART = re.compile(r"[^/?&=#]+")
 _BELOW_A_WORD = re.compile(r"/([a-z]{4,})/[a-z]+/?")
@@ -50,7 +50,8 @@ def is_shop_page(page: ParsedPage) -> bool:
 def page_signs(page: ParsedPage) -> Signals:
     """What a page's prices, links and markup show, whatever its words say."""
     signs = price_signs(read_prices(page)) | link_signs(page.own_paths) | markup_signs(page)
-    return signs if signs.cart else signs | Signals(cart=bool(page.tree.css_first(_CART_BUTTON)))
+    has_button = not signs.cart and "add-to-cart" in " ".join(page.elements.values("class"))
+    return replace(signs, cart=True) if has_button else signs
 
 
 def price_signs(prices: Sequence[Price]) -> Signals:
@@ -61,7 +62,7 @@ def price_signs(prices: Sequence[Price]) -> Signals:
 def link_signs(own_paths: Sequence[str]) -> Signals:
     """From the paths of a site's links to itself."""
     product = frozenset(words().links.product)
-    products = sum(not product.isdisjoint(path_words(path)) for path in own_paths)
+    products = sum(not product.isdisjoint(said) for said in map(path_words, own_paths))
     carts = filter(is_cart_link, own_paths)
     return Signals(
         cart=any(products or not _may_be_a_topic(path) for path in carts), product_links=products
@@ -74,10 +75,11 @@ def _may_be_a_topic(cart_path: str) -> bool:
     return below is not None and not any(below[1] in some for some in _cart_words())
 
 
+@once_a_page
 def markup_signs(page: ParsedPage) -> Signals:
     declared = next(iter(page.meta("property", "og:type")), "").lower()
     data = "".join(page.json_ld)
-    paragraphs = [len(node.text(strip=True)) for node in page.elements("p")[:_MOST_PARAGRAPHS]]
+    paragraphs = [len(one.text(strip=True)) for one in page.elements.nodes("p")[:_MOST_PARAGRAPHS]]
     return Signals(
         offer="product" in declared or '"Offer"' in data or '"AggregateOffer"' in data,
         article=declared in ("article", "blog") or bool(_ARTICLE.search(data)),
@@ -91,7 +93,7 @@ def is_cart_link(path: str) -> bool:
     A bag or a basket is as often among the goods, so it has to be the whole path.
     """
     cart, lone, beside = _cart_words()
-    if not path_words(path) & cart and not path_words(path) & lone:
+    if cart.isdisjoint(said := path_words(path)) and lone.isdisjoint(said):
         return False
     path = _search_for().sub("", _FILE_ENDING.sub("", path))
     parts = [path_words(one) - beside for one in _PATH_PART.findall(path)]

@@ -11,10 +11,11 @@ from shoptrace.basics.reference_lists import load_lists
 from shoptrace.basics.text import fold
 from shoptrace.pages.holding import holding_page
 from shoptrace.pages.notices import Notice, notice_markers, notices
-from shoptrace.pages.parsed import ParsedCapture, ParsedPage
+from shoptrace.pages.parsed import ParsedCapture, ParsedPage, once_a_page
 from shoptrace.pages.policies import privacy_pattern
 from shoptrace.pages.prices import read_prices
 from shoptrace.pages.selling import is_cart_link, is_shop, is_shop_page, page_signs
+from shoptrace.pages.words import any_word
 from shoptrace.records import Capture, Page, Registration, State
 
 Verdict = tuple[State, str]
@@ -75,6 +76,7 @@ def has_content(page: ParsedPage) -> bool:
     return not page.is_error and not is_nearly_empty(page)
 
 
+@once_a_page
 def _judge(page: ParsedPage) -> Verdict:
     for notice in notices():
         for name, start in notice.headers.items():
@@ -123,7 +125,7 @@ def _by_words(page: ParsedPage) -> Verdict | None:
     signs = page_signs(page)
     # A shop that is stocking its shelves may well say "coming soon".
     may_sell = is_shop(signs) or (signs.cart and signs.product_links)
-    headings = [node.text()[:200] for node in page.tree.css("h1")[:2]] or lines[:1]
+    headings = [node.text()[:200] for node in page.elements.nodes("h1")[:2]] or lines[:1]
     # A long page may mention anything, so only what it says first counts.
     said = [page.title, *(lines if length <= _SHORT_TEXT else headings)]
     words = _without_small_print(_fold(" ".join(said), page))
@@ -132,7 +134,7 @@ def _by_words(page: ParsedPage) -> Verdict | None:
         and len(page.own_paths) <= _BARE_LINKS
         and not (signs.prices or signs.cart or signs.product_links or signs.offer)
     )
-    headlines = [*re.split(r" [-–—·»] |[|:]", page.title), page.title, *headings] if is_bare else []
+    headlines = [*page.title_parts, page.title, *headings] if is_bare else []
     headlines = [_fold(headline[:200], page) for headline in headlines]
     for notice in _notices_for(page):
         match = notice.phrase.search(words) if notice.has_price or not may_sell else None
@@ -169,5 +171,7 @@ def _if_blank(page: ParsedPage) -> Verdict | None:
 
 def _fold(text: str, page: ParsedPage) -> str:
     host = urlsplit(page.page.url).hostname or "thishost"
-    names = "|".join(map(re.escape, (host, owner_domain(host))))
-    return fold(re.sub(rf"(?:www\.)?(?:{names})\b", " thishost ", text.lower()))
+    text, names = text.lower(), (host, owner_domain(host))
+    if any(name in text for name in names):  # else no pattern need be compiled for this host
+        text = re.sub(rf"(?:www\.)?{any_word(names)}\b", " thishost ", text)
+    return fold(text)

@@ -1,29 +1,29 @@
 from bs4 import BeautifulSoup
-from selectolax.lexbor import LexborHTMLParser
 from simhash import Simhash
 
 from shoptrace.features.views.dom import (
     SIMHASH_BITS,
-    outline_of,
+    markup_names,
     shingle_hash,
     shingles_of,
     simhash,
 )
+from shoptrace.pages.parsed import ParsedPage
 from tests.grouping.shops import WOOCOMMERCE, capture
 
-HTML = capture("honest", WOOCOMMERCE).pages["home"].html
+PAGE = ParsedPage(capture("honest", WOOCOMMERCE).pages["home"])
 
 
 def test_the_outline_is_that_of_beautiful_soup():
-    elements = BeautifulSoup(HTML, "html.parser").find_all(True)
-    tags, names = outline_of(LexborHTMLParser(HTML))
+    elements = BeautifulSoup(PAGE.html, "html.parser").find_all(True)
+    tags, names = PAGE.elements.tags, markup_names(PAGE.elements)
     assert tags == [element.name for element in elements]
     classes = {f".{name}" for element in elements for name in element.get("class", ())}
     assert set(names) == classes | {f"#{e['id']}" for e in elements if e.get("id")}
 
 
 def test_the_simhash_is_that_of_the_library():
-    shingles = shingles_of(outline_of(LexborHTMLParser(HTML)).tags)
+    shingles = shingles_of(PAGE.elements.tags)
     assert simhash(shingles) == Simhash(shingles, f=SIMHASH_BITS, hashfunc=shingle_hash).value
 
 

@@ -20,14 +20,14 @@ def raise_error():
 
 
 def fail_at_b(monkeypatch, fail=raise_error):
-    outline_of = reading.outline_of
+    markup_names = reading.markup_names
 
-    def failing(tree):
-        if tree.css_first("title").text() == "b.example":
+    def failing(elements):
+        if elements.nodes("title")[0].text() == "b.example":
             fail()
-        return outline_of(tree)
+        return markup_names(elements)
 
-    monkeypatch.setattr(reading, "outline_of", failing)
+    monkeypatch.setattr(reading, "markup_names", failing)
 
 
 def states(path):

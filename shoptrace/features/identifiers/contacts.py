@@ -10,6 +10,7 @@ from urllib.parse import unquote
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from shoptrace.basics.anchors import Alternatives
 from shoptrace.basics.known_hosts import known_hosts
 from shoptrace.basics.text import fold
 from shoptrace.features.identifiers.emails import find_emails
@@ -37,6 +38,8 @@ _NORTH_AMERICAN = re.compile(r"\(\d{3}\) ?\d{3}[-. ]\d{4}|1[-. ]8\d\d[-. ]\d{3}[
 _POSTCODE = re.compile(r"[0-9](?:[0-9]{3,5}|[A-Z]{2}|[A-Z] ?[0-9][A-Z][0-9]|[0-9]-[0-9]{3})\b")
 _NUMBER_AND_POSTCODE = r"[a-zßä.] \d{1,4}[a-z]?[,\s]+(?:[a-z]{1,2}-)?\d{4,5}\b"
 _EAST_ASIAN_ADDRESS = re.compile(r"〒\s?(\d{3})-?(\d{4})\s{0,3}([^\n]{4,60})")
+_CONTACT_SCHEME = re.compile(r"(?i)mailto:|tel:")
+_CONTACT_MARK = re.compile(r"email-protection#|wa\.me/|phone=|goo\.gl/|g\.page/|maps")
 _WHATSAPP = re.compile(
     r"(?:wa\.me/|whatsapp(?:\.com/|://)send/?\?[^#]{0,300}?phone=)[+ ]*(\d[\d -]{6,20})"
 )
@@ -58,22 +61,21 @@ class ContactText:
 
     def __init__(self, page: ParsedPage, region: str, *, with_payees: bool = False) -> None:
         self.text = _readable(page.text)
-        shown = list(_shown(self.text, region))
-        frames = (node.attrs.get("src") or "" for node in page.elements("iframe"))
+        frames = page.elements.values("src", "iframe")
         maps = [url for url in frames if "/maps" in url][:MOST_CANDIDATES]
-        protected = page.tree.css("[data-cfemail]")[:MOST_CANDIDATES]
+        protected = page.elements.values("data-cfemail")[:MOST_CANDIDATES]
         linked = [
             *linked_contacts([*page.links, *maps], region),
-            *(("email", unprotect(node.attrs["data-cfemail"] or "")) for node in protected),
+            *(("email", unprotect(code)) for code in protected),
         ]
-        is_hiding = any(kind == "email" for kind, _ in _unseen(linked, shown))
-        is_linking = with_payees and (_links_to_payee(page) or page.tree.css_first(_TO_COPY))
-        is_cut = any(
-            one.kind == "phone" and _SPLIT_NUMBER.match(self.text, one.at or 0) for one in shown
-        )
+        emails, phones = _emails(self.text), _contacts(_phones(self.text, region))
+        is_hiding = any(kind == "email" for kind, _ in _unseen(linked, emails))
+        is_linking = with_payees and (_links_to_payee(page) or _offers_to_copy(page))
+        is_cut = any(_SPLIT_NUMBER.match(self.text, one.at or 0) for one in phones)
         if is_hiding or is_linking or is_cut or _SPLIT_EMAIL.search(self.text):
             self.text = _readable(_spelled_out(page, join_emphasis=is_cut))
-            shown = list(_shown(self.text, region))
+            emails, phones = _emails(self.text), _contacts(_phones(self.text, region))
+        shown = [*emails, *phones, *_contacts(_addresses(self.text))]
         if with_payees:
             shown += [Contact(one.kind, one.value, one.start) for one in find_payees(self.text)]
         self.contacts = [*shown, *(Contact(*pair) for pair in _unseen(linked, shown))]
@@ -101,11 +103,14 @@ def _readable(text: str) -> str:
     return _ODD_SIGNS.sub(_plain, "\n".join(filter(None, text.split("\n"))))
 
 
-def _shown(text: str, region: str) -> Iterator[Contact]:
+def _emails(text: str) -> list[Contact]:
     emails = sorted(find_emails(text), key=lambda email: email[1])
     del emails[MOST_CANDIDATES // 2 : -MOST_CANDIDATES // 2]
-    found = [*(("email", *one) for one in emails), *_phones(text, region), *_addresses(text)]
-    return (Contact(kind, value, at) for kind, value, at in found if value)
+    return _contacts(("email", *one) for one in emails)
+
+
+def _contacts(found: Iterable[tuple[str, str, int]]) -> list[Contact]:
+    return [Contact(kind, value, at) for kind, value, at in found if value]
 
 
 def _unseen(linked: list[tuple[str, str]], shown: list[Contact]) -> list[tuple[str, str]]:
@@ -125,7 +130,7 @@ def _spelled_out(page: ParsedPage, *, join_emphasis: bool) -> str:
         linked = dict(linked_contacts([node.attrs.get("href") or ""], ""))
         node.insert_after(linked.get("email") or unprotect(node.attrs.get("data-cfemail") or ""))
     for node in tree.css("a[href]"):
-        if _payee_link().search(href := node.attrs.get("href") or ""):
+        if _is_payee_link(href := node.attrs.get("href") or ""):
             node.insert_after(unquote(href[:300]))
     for node in tree.css(_TO_COPY)[:MOST_CANDIDATES]:
         node.insert_after(node.attrs.get("data-clipboard-text") or node.attrs.get("value") or "")
@@ -162,22 +167,31 @@ def _is_one_line(node: LexborNode) -> bool:
     return not is_profile and not any(one.tag in _BLOCKS for one in inner)
 
 
+def _offers_to_copy(page: ParsedPage) -> bool:
+    may_offer = page.elements.has_any("readonly", "data-clipboard-text")
+    return may_offer and bool(page.tree.css_first(_TO_COPY))
+
+
 def _links_to_payee(page: ParsedPage) -> bool:
     own = page.absolute("/")
-    return any(_payee_link().search(url[:60]) for url in page.links if not url.startswith(own))
+    return any(_is_payee_link(url[:60]) for url in page.links if not url.startswith(own))
+
+
+def _is_payee_link(url: str) -> bool:
+    return bool(_payee_link().search(f"/{url}"))
 
 
 @cache
 def _payee_link() -> re.Pattern[str]:
     starts = [start for row in PAYEES for start in row.after_url]
-    return re.compile(rf"(?i)(?:^|[/.]){any_word(starts)}|^(?:skype|bitcoin|ethereum|litecoin):")
+    return re.compile(
+        rf"(?i)[/.](?:{any_word(starts)}|(?<=^/)(?:skype|bitcoin|ethereum|litecoin):)"
+    )
 
 
 def linked_contacts(urls: Iterable[str], region: str) -> Iterator[tuple[str, str]]:
-    marks = re.compile(
-        r"(?i:^mailto:|^tel:)|email-protection#|wa\.me/|phone=|goo\.gl/|g\.page/|maps"
-    )
-    for url in islice(filter(marks.search, urls), 4 * MOST_CANDIDATES):
+    marked = (url for url in urls if _CONTACT_SCHEME.match(url) or _CONTACT_MARK.search(url))
+    for url in islice(marked, 4 * MOST_CANDIDATES):
         link = unquote(url[:2000])
         scheme, _, rest = link.partition(":")
         if scheme.lower() == "mailto":
@@ -247,8 +261,9 @@ def _addresses(text: str) -> Iterator[tuple[str, str, int]]:
 
 
 @cache
-def _phone_word() -> re.Pattern[str]:
-    return re.compile(any_of(words().contacts.phone) + r"[^\d\n]{0,20}\n?[^\w\n]{0,4}$")
+def _phone_word() -> Alternatives:
+    ending = r"[^\d\n]{0,20}\n?[^\w\n]{0,4}$"
+    return Alternatives(any_of([word]) + ending for word in words().contacts.phone)
 
 
 @cache

@@ -332,8 +332,8 @@ def _matches(text: str) -> Iterator[tuple[PayeeKind, re.Match[str]]]:
     for row in PAYEES:
         if row.anywhere:
             # Candidates may overlap: one that fails its checksum must not hide the next.
-            pattern = rf"(?<![A-Za-z0-9])(?={row.anywhere})"
-            yield from ((row, match) for match in re.finditer(pattern, text))
+            later = re.finditer(rf"[^A-Za-z0-9](?={row.anywhere})", text)
+            yield from ((row, one) for one in (re.match(row.anywhere, text), *later) if one)
     lower = text.replace("İ", "i").lower().encode(errors="replace").decode()
     finder, followers = _leads()
     for index, start, end in finder.find_matches_as_indexes(lower, overlapping=True):

@@ -21,7 +21,7 @@ _PAYMENT_FIELDS = frozenset(("amount", "total", "card", "cvv", "cvc", "merchant"
 
 def paypal_accounts(page: ParsedPage) -> Iterator[tuple[str, str]]:
     """The `business` of PayPal's forms and links. One that asks for a gift may be anyone's."""
-    has_field = any(one.attrs.get("name") == "business" for one in page.elements("input"))
+    has_field = "business" in page.elements.values("name", "input")
     requests = list(_forms(page)) if has_field else []
     if b"business=" in page.tree.raw_html or "business=" in page.page.url:
         markup = f"{page.page.url} {page.html}".replace("&amp;", "&").replace("\\/", "/")
@@ -65,7 +65,7 @@ def _names_payment(url: str) -> bool:
 
 
 def _forms(page: ParsedPage) -> Iterator[tuple[str, dict[str, str]]]:
-    for form in page.elements("form")[:_MOST_FORMS]:
+    for form in page.elements.nodes("form")[:_MOST_FORMS]:
         inputs = (node.attributes for node in form.css("input[name]"))
         fields = {one["name"] or "": one.get("value") or "" for one in inputs}
         yield page.absolute((form.attrs.get("action") or "").strip()), fields

@@ -139,7 +139,7 @@ def _page_values(
         yield from find_accounts(page.page.raw)
     yield from own_contacts(page, kind, owner, region)
     yield from structured_values(page, owner, region)
-    inline = (one for one in page.elements("script") if "src" not in one.attrs)
+    inline = (one for one in page.elements.nodes("script") if "src" not in one.attrs)
     code = [one for one in inline if not _NO_CODE.search(one.attrs.get("type") or "")]
     for script in code[:_MOST_SCRIPTS]:
         yield from script_values(script.text(), owner, region)

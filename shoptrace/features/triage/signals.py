@@ -101,8 +101,8 @@ def _at_the_till(parsed: ParsedCapture, urls: Urls) -> set[str]:
 
 def _pictures(parsed: ParsedCapture) -> Signals:
     """Counts pictures from marketplaces, also those that load late or through the shop's relay."""
-    lazy = parsed.home.elements("img", "data-src")[:_MOST_PICTURES] if parsed.home else []
-    urls = {*parsed.resources, *(node.attrs.get("data-src") or "" for node in lazy)}
+    lazy = parsed.home.elements.values("data-src", "img") if parsed.home else []
+    urls = {*parsed.resources, *lazy[:_MOST_PICTURES]}
     relayed = (found[0] for url in urls if (found := _BASE64_URL.search(url)))
     urls |= {b64decode(code).decode(errors="replace") for code in relayed}
     hosts = known_hosts().marketplace_pictures
@@ -135,9 +135,9 @@ def _phrases_in(parsed: ParsedCapture) -> Counter[str]:
     """How often the pages use each list of `Wording`."""
     texts = []
     for page in parsed.pages.values():
-        fields = (node.attrs for node in page.elements("input", "type"))
+        fields = (node.attributes for node in page.elements.nodes("input"))
         buttons = (
-            one.get("value") or "" for one in fields if (one["type"] or "").lower() == "submit"
+            one.get("value") or "" for one in fields if (one.get("type") or "").lower() == "submit"
         )
         texts += [
             page.title,
@@ -201,4 +201,4 @@ def _badge() -> re.Pattern[str]:
     """A line such as "-40%", "Save 40%" or "割引: 40%OFF". A bare "40%" may be anything."""
     save, off = any_of(words().prices.before_discount), any_of(words().prices.after_discount)
     lead = rf"[-−–] ?|{save}:? -?|[^\d\n]{{0,4}}(?=\d\d ?% ?{off})"
-    return re.compile(rf"(?i)\n(?:{lead})(\d\d) ?%(?: ?{off})?(?=\n)")
+    return re.compile(rf"(?i)\n(?!\n)(?:{lead})(\d\d) ?%(?: ?{off})?(?=\n)")

@@ -13,6 +13,7 @@ from urllib.parse import unquote
 from xxhash import xxh3_64_hexdigest
 
 from shoptrace.basics.hosts import domain_of, owners_and_paths
+from shoptrace.features.views.masking import mask_numbers
 from shoptrace.features.views.stock import stock_names
 from shoptrace.pages.parsed import ParsedCapture
 from shoptrace.pages.platforms import is_core_file
@@ -26,7 +27,6 @@ _PAGE_NAME = re.compile(r"/(?:[a-z]{2}/|pages/|policies/)?[^/?]{2,40}/?|/index\.
 _EXTENSION = re.compile(r"/(?:plugins|themes?|templates|modules)/[^/]+/")
 _CLOUDFLARE = "/cdn-cgi/"
 _WORDS = re.compile(r"[a-z%][a-z0-9%]{2,}(?:[-_][a-z0-9%]{3,})*(?<!html)(?<!php)")
-_NUMBER = re.compile(r"\d+")
 
 
 class Urls:
@@ -48,7 +48,7 @@ def read_traits(urls: Urls) -> tuple[Trait, ...]:
     pages = [path.rstrip("/") for path in urls.own_links if _PAGE_NAME.fullmatch(path)]
     pairs = pairwise(list(dict.fromkeys(pages))[-_FOOTER:])
     runs = [" ".join(pair) for pair in pairs if not all(map(_is_stock, pair))]
-    forms = Counter(_NUMBER.sub("0", _WORDS.sub("w", path))[:40] for path in urls.own_links[-99:])
+    forms = Counter(mask_numbers(_WORDS.sub("w", path))[:40] for path in urls.own_links[-99:])
     scripts = [path.rpartition("/")[2] for path in urls.files if path.endswith(".js")]
     return (
         *_hashes(TraitKind.MENU, runs),
@@ -62,7 +62,7 @@ def read_traits(urls: Urls) -> tuple[Trait, ...]:
 def _folder(path: str) -> str:
     """The plug-in or theme that a file belongs to, or else its folder."""
     extension = _EXTENSION.search(path)
-    return extension[0] if extension else _NUMBER.sub("0", path.rpartition("/")[0])
+    return extension[0] if extension else mask_numbers(path.rpartition("/")[0])
 
 
 def _is_given(path: str) -> bool:

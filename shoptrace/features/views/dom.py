@@ -1,30 +1,20 @@
 """The structure of a page: runs of tags with their SimHash (paper, 4.2.3), and names in markup."""
 
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
 
 import numpy as np
-from selectolax.lexbor import LexborHTMLParser
 from xxhash import xxh3_128_digest
+
+from shoptrace.pages.elements import Elements
 
 SHINGLE = 5  # tags
 SIMHASH_BITS = 256  # with the usual 64, results swing with the choice of the hash function
 
 
-class Outline(NamedTuple):
-    tags: list[str]  # in document order
-    names: list[str]  # the distinct classes and ids, as in `.price` and `#menu`
-
-
-def outline_of(tree: LexborHTMLParser) -> Outline:
-    tags, classes, ids = [], set(), set()
-    for node in tree.root.traverse() if tree.root else ():
-        if node.is_element_node:
-            tags.append(node.tag or "")
-            classes.add(node.attrs.get("class"))
-            ids.add(node.id)
-    names = [f".{name}" for name in set(" ".join(filter(None, classes)).split())]
-    return Outline(tags, names + [f"#{name}" for name in ids if name])
+def markup_names(elements: Elements) -> list[str]:
+    """The distinct classes and ids, as in `.price` and `#menu`."""
+    ids = [f"#{name}" for name in set(elements.values("id")) if name]
+    return [f".{name}" for name in elements.classes()] + ids
 
 
 def shingles_of(tags: Sequence[str]) -> list[str]:

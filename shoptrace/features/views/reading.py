@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable
 
-from shoptrace.features.views.dom import outline_of, shingles_of
+from shoptrace.features.views.dom import markup_names, shingles_of
 from shoptrace.features.views.header import Image, colours, header_of
-from shoptrace.features.views.masking import Mask
+from shoptrace.features.views.masking import Mask, mask_numbers
 from shoptrace.features.views.paths import path_views
 from shoptrace.features.views.sentences import sentences
 from shoptrace.features.views.software import name_software
@@ -18,7 +18,6 @@ from shoptrace.records import Capture, PageKind
 _POLICIES = {View.PRIVACY: PageKind.PRIVACY, View.SHIPPING: PageKind.SHIPPING}
 _SHORTEST_CLAUSE = 30  # bytes: about six words, or ten Chinese characters
 _FEWEST_CLAUSES = 2  # a policy with fewer is a platform's stub
-_NUMBER = re.compile(r"\d+")
 _MARKUP = re.compile(r"^([.#][^a-z\n]*([a-z]*).*)", re.MULTILINE)
 
 
@@ -39,8 +38,8 @@ def read_views(parsed: ParsedCapture, top: Image | None, platform: str) -> dict[
     }
     on_home = sentences(parsed.home.text, mask) if parsed.home else []
     if parsed.home:
-        tags, names = outline_of(parsed.home.tree)
-        views[View.TAGS] = dict.fromkeys(shingles_of(tags), "")
+        views[View.TAGS] = dict.fromkeys(shingles_of(parsed.home.elements.tags), "")
+        names = markup_names(parsed.home.elements)
         markup = markup_items(mask.in_code("\n".join(names).lower()))
         if views[View.THEME] or is_hosted(platform):
             views[View.THEME] = {**views[View.THEME], **markup}
@@ -55,7 +54,7 @@ def read_views(parsed: ParsedCapture, top: Image | None, platform: str) -> dict[
 
 def markup_items(names: str) -> Items:
     """Names, one a line, with their numbers masked. A name's family is its first word."""
-    return dict(_MARKUP.findall(_NUMBER.sub("0", names)))
+    return dict(_MARKUP.findall(mask_numbers(names)))
 
 
 def text_items(lines: Iterable[str]) -> Items:
@@ -70,4 +69,4 @@ def _clauses(on_page: list[str], on_home: set[str]) -> list[str]:
 
 
 def _is_clause(sentence: str) -> bool:
-    return len(sentence.encode(errors="replace")) >= _SHORTEST_CLAUSE
+    return len(sentence.encode("utf-8", "replace")) >= _SHORTEST_CLAUSE

@@ -5,7 +5,7 @@ by view and family. A family holds items that tend to come together: the files o
 the classes with one prefix. An item that stands alone has the family "", whose bits are zero.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from enum import IntEnum
 
 import numpy as np
@@ -59,9 +59,10 @@ MOST_OF_A_FAMILY = 24
 
 def hash_items(view: View, items: Items) -> Tokens:
     """The token of each item, in order."""
-    families = {family: _hash(family) for family in set(items.values())} | {"": 0}
+    names = set(items.values())
+    families = dict(zip(names, _hashes(names), strict=True)) | {"": 0}
     family = np.fromiter(map(families.__getitem__, items.values()), np.uint64, len(items))
-    item = np.fromiter(map(_hash, items), np.uint64, len(items))
+    item = np.fromiter(_hashes(items), np.uint64, len(items))
     family_bits = family >> (64 - VIEW_SHIFT + FAMILY_SHIFT) << FAMILY_SHIFT
     return np.asarray(view << VIEW_SHIFT | family_bits | item >> (64 - FAMILY_SHIFT), np.uint64)
 
@@ -100,5 +101,5 @@ def _sample(tokens: Tokens, view: View) -> Tokens:
     return tokens
 
 
-def _hash(text: str) -> int:
-    return xxh3_64_intdigest(text.encode(errors="replace"))
+def _hashes(texts: Iterable[str]) -> list[int]:
+    return [xxh3_64_intdigest(text.encode("utf-8", "replace")) for text in texts]

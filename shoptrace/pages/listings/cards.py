@@ -110,15 +110,13 @@ def _product_link(links: Sequence[LexborNode]) -> str:
 def _is_action(href: str) -> bool:
     path, _, query = href.partition("?")
     folder, _, last = path.rstrip("/").rpartition("/")
-    return bool(_ACTION.search(f"{folder} {query}") or _ACTION.fullmatch(last)) or is_cart_link(
-        href
-    )
+    is_named = _ACTION.search(f"{folder} {query}") or _ACTION.fullmatch(last)
+    return bool(is_named) or is_cart_link(href)
 
 
 def _title(box: LexborNode, links: Sequence[LexborNode], href: str) -> str:
-    for source in _names(
-        box, [one for one in links if (one.attrs.get("href") or "").strip() == href]
-    ):
+    own_links = [one for one in links if (one.attrs.get("href") or "").strip() == href]
+    for source in _names(box, own_links):
         title = max(source, key=len, default="")
         if len(_LETTER.findall(title[:40])) >= _LEAST_LETTERS or not title.isascii():
             return " ".join(title.split())

@@ -1,13 +1,12 @@
 """The price in the JSON from which a page's scripts build it, for pages that show none yet."""
 
-import json
 import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
 from shoptrace.basics.text import fold
-from shoptrace.pages.listings.structured import amount_of, objects_in
+from shoptrace.pages.listings.structured import amount_of, json_at, objects_in
 from shoptrace.pages.parsed import ParsedPage
 from shoptrace.pages.prices import currency_code
 from shoptrace.records import Listing
@@ -40,10 +39,7 @@ def _documents(page: ParsedPage) -> Iterator[object]:
     for _, code in page.scripts:
         if 'rice"' in code:
             for start in islice(_ASSIGNED.finditer(code), _MOST_DOCUMENTS):
-                try:
-                    yield json.JSONDecoder(strict=False).raw_decode(code, start.end())[0]
-                except (ValueError, RecursionError):
-                    continue  # an object of JavaScript's, with functions or bare keys
+                yield from json_at(code, start.end())
 
 
 def _amount(item: dict[str, Any], keys: tuple[str, ...]) -> float | None:

@@ -25,7 +25,7 @@ from shoptrace.pages.listings.tags import (
     names_of,
     paid_and_old,
 )
-from shoptrace.pages.parsed import ParsedPage
+from shoptrace.pages.parsed import ParsedPage, once_a_page
 from shoptrace.pages.words import words
 from shoptrace.records import Listing
 
@@ -78,10 +78,12 @@ def own_product(
     free = [tag for tag in texts.tags if tag.line not in in_cards]
     if not (is_product_page or stated or free):
         return None
+    signs = 2 if stated and stated.price else 0
+    if not (signs or is_product_page) and is_home(url) and not _has_buy_button(page):
+        return None
     heading = _heading(page, texts, f"{fold(stated.title[:300]) if stated else ''} {titles}")
     shown = _shown(url, heading, free, stated) if heading else None
     name = (stated and stated.title) or (heading and heading.text) or page.title
-    signs = 2 if stated and stated.price else 0
     if not signs:
         is_for_sale = heading and _takes_orders(page, texts, heading)
         is_declared = stated and (shown or not in_cards) and not is_home(url)
@@ -232,9 +234,14 @@ def _is_elsewhere(node: LexborNode) -> bool:
     return node.tag in ("nav", "footer") or bool(_ELSEWHERE.search(names_of(node)))
 
 
+@once_a_page
+def _has_buy_button(page: ParsedPage) -> bool:
+    return 0 < len(page.tree.css(_BUY_BUTTON)) <= _MOST_BUTTONS
+
+
 def _takes_orders(page: ParsedPage, texts: PageTexts, heading: _Heading) -> bool:
     """Is there a way to buy one thing? A list of goods has a button for each."""
-    if 0 < len(page.tree.css(_BUY_BUTTON)) <= _MOST_BUTTONS:
+    if _has_buy_button(page):
         return True
     labels = (line.lower() for line in texts.lines[heading.line :][:_FARTHEST] if len(line) < 40)
     buttons = sum(any(phrase in label for phrase in words().wording.buying) for label in labels)

@@ -14,7 +14,7 @@ from typing import Any
 from price_parser import parse_price
 from selectolax.lexbor import LexborNode
 
-from shoptrace.pages.parsed import ParsedPage
+from shoptrace.pages.parsed import ParsedPage, once_a_page
 from shoptrace.pages.prices import currency_code, price_labels
 from shoptrace.records import Listing
 
@@ -26,15 +26,15 @@ _MOST_PROPERTIES = 3000
 _PRODUCT_TYPES = {"Product", "ProductGroup", "ProductModel", "IndividualProduct", "SomeProducts"}
 _OLD_PRICE_TYPES = {"ListPrice", "StrikethroughPrice", "MSRP", "SRP"}
 _PLAIN_NUMBER = re.compile(r"[0-9]{1,12}(?:\.(?![0-9]{3}$)[0-9]+|\.[0-9]{2}0)?")
+_PARTING = re.compile("[/:#]")
 _NAME = re.compile(r"\w+")
 _VALUE_ATTRIBUTES = ("content", "src", "href", "value")
 
 
 def declared_listings(page: ParsedPage) -> list[Listing]:
     """Each product with the URL that it gives, or without one."""
-    items = list(json_ld(page))
-    if page.tree.css_first("[itemtype*=Product], [typeof*=Product]"):  # one walk, as most have none
-        items += _marked_up(page, "itemtype", "itemprop") + _marked_up(page, "typeof", "property")
+    microdata = _marked_up(page, "itemtype", "itemprop")
+    items = [*json_ld(page), *microdata, *_marked_up(page, "typeof", "property")]
     products = filter(_is_product, objects_in(items, _is_product))
     return [_listing(page, one) for one in islice(products, _MOST_PRODUCTS)]
 
@@ -62,7 +62,7 @@ def open_graph_listing(page: ParsedPage, tags: Mapping[str, str]) -> Listing | N
 
 
 def open_graph(page: ParsedPage) -> dict[str, str]:
-    tags = (node.attributes for node in reversed(page.elements("meta", "content")))
+    tags = (one for one in reversed(page.meta_tags) if "content" in one)
     return {t.get("property") or t.get("name") or "": (t["content"] or "").strip() for t in tags}
 
 
@@ -73,18 +73,26 @@ def amount_of(value: object) -> float | None:
     return round(amount, 3) if amount else None
 
 
-def json_ld(page: ParsedPage) -> Iterator[object]:
+@once_a_page
+def json_ld(page: ParsedPage) -> list[object]:
+    documents = []
     for code in page.json_ld:
         start = re.search(r"[{\[]", re.sub(r"<!\[CDATA\[", " " * 9, code[:200]))
-        try:
-            yield json.JSONDecoder(strict=False).raw_decode(code, start.start() if start else 0)[0]
-        except (ValueError, RecursionError):
-            continue  # search engines skip it too
+        documents += json_at(code, start.start() if start else 0)
+    return documents
+
+
+def json_at(code: str, start: int) -> list[object]:
+    """The document that starts there. Search engines, too, skip a broken one."""
+    try:
+        return [json.JSONDecoder(strict=False).raw_decode(code, start)[0]]
+    except (ValueError, RecursionError):
+        return []
 
 
 def _marked_up(page: ParsedPage, type_key: str, property_key: str) -> list[Item]:
     """The items of microdata or RDFa that are no other's property."""
-    if not page.tree.css_first(f"[{type_key}*=Product]"):
+    if not any("Product" in kind for kind in page.elements.values(type_key)):
         return []
     items: dict[int, dict[str, Any]] = {}
     tops: list[Item] = []
@@ -187,4 +195,4 @@ def _text(item: Item, name: str, inner: tuple[str, ...] = ("name",)) -> str:
 
 def _term(name: str) -> str:
     """`Product` for `http://schema.org/Product` and `schema:Product`."""
-    return re.split("[/:#]", name.strip().rstrip("/"))[-1]
+    return _PARTING.split(name.strip().rstrip("/"))[-1]

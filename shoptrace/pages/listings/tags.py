@@ -10,6 +10,7 @@ from itertools import accumulate, islice
 
 from selectolax.lexbor import LexborNode
 
+from shoptrace.basics.anchors import Alternatives
 from shoptrace.pages.parsed import ParsedPage
 from shoptrace.pages.prices import (
     currency_on,
@@ -121,11 +122,12 @@ def _is_other_class(names: str) -> bool:
 
 
 @cache
-def _wording() -> tuple[re.Pattern[str], re.Pattern[str], re.Pattern[str]]:
+def _wording() -> tuple[Alternatives, Alternatives, re.Pattern[str]]:
     listed = words().prices
     sign = r"[^\w\n]{0,3}\n?(?:[a-z]{1,3}\b)?[^\w\n]{0,3}\n?\Z"
+    minus = (rf"(?:^|\n){dash} ?[^\w\s]?\Z" for dash in "-−")
     return (
-        re.compile(any_of(listed.before_old) + sign),
-        re.compile(rf"{any_of(listed.before_other)}{sign}|(?:^|\n)[-−] ?[^\w\s]?\Z"),
+        Alternatives(any_of([word]) + sign for word in listed.before_old),
+        Alternatives([*(any_of([word]) + sign for word in listed.before_other), *minus]),
         re.compile(rf"[^\w\n/]{{0,3}}(?:[a-z]{{1,3}} )?(?:\n(?=/))?{any_of(listed.after_other)}"),
     )
