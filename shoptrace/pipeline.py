@@ -13,6 +13,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from shoptrace.analyst.outlines import prepare_outlines
 from shoptrace.basics.clock import now, part_way_to
 from shoptrace.basics.errors import InputError, ShoptraceError
 from shoptrace.basics.progress import log
@@ -237,6 +238,7 @@ def _link_cluster_and_track(workspace: Workspace) -> list[str]:
         linked = link_shops(workspace)
         clustered = cluster_shops(workspace, linked)
     track_programs(workspace, clustered)
+    prepare_outlines(workspace.db)
     return problems
 
 

@@ -1,11 +1,11 @@
 """All that is known of one shop, or of one program."""
 
-from collections import Counter
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from shoptrace.analyst.bridges import Bridge, LinksByShop, find_bridges
+from shoptrace.analyst.bridges import Bridge
 from shoptrace.analyst.explaining import why_left_out
+from shoptrace.analyst.outlines import Outline
 from shoptrace.analyst.products import Offer, captured_offers, offers
 from shoptrace.analyst.review_queue import OpenQuestion, open_questions
 from shoptrace.analyst.shared_values import ShopIdentifier, identifiers_of
@@ -18,16 +18,15 @@ from shoptrace.workspace.cases import CaseVersion, case_history
 from shoptrace.workspace.changes import Change, changes_of_program
 from shoptrace.workspace.database import Database
 from shoptrace.workspace.decisions import Decision, list_decisions
-from shoptrace.workspace.export_queries import decision_ids
 from shoptrace.workspace.folder import Workspace
 from shoptrace.workspace.history import Observation
 from shoptrace.workspace.kept_sites import KeptSite, why_kept
-from shoptrace.workspace.links import StoredLink, hard_links_by_shop, links_by_id
+from shoptrace.workspace.links import StoredLink, links_by_id
 from shoptrace.workspace.listings import listings_of_shop
 from shoptrace.workspace.lookups import StoredLookup
-from shoptrace.workspace.programs import Program, get_program, members_by_group, predecessors
+from shoptrace.workspace.programs import Program, get_program, predecessors
 from shoptrace.workspace.questions import asked_about
-from shoptrace.workspace.shops import ShopFilter, StoredShop, get_shop, group_label, select_shops
+from shoptrace.workspace.shops import ShopFilter, StoredShop, get_shop, select_shops
 from shoptrace.workspace.takedowns import ReportedShop, reported_shops
 
 if TYPE_CHECKING:
@@ -93,7 +92,7 @@ def shop_dossier(workspace: Workspace, name: str) -> ShopDossier:
             tuple(history.hits(db, shop.id)),
             tuple(history.observations(db, shop.id, _VISITS)),
             tuple(one.name for one in leading_here),
-            tuple(one for one in list_decisions(db) if shop.name in one.shops),
+            tuple(list_decisions(db, about=shop.name)),
             tuple(lookups.earlier_lookups(db, shop.id)),
             tuple(open_questions(db, [shop.name])),
             tuple(captured_offers(workspace, shop.id, brands)),
@@ -116,28 +115,26 @@ def redirect_chain(manifest: "Manifest") -> tuple[Hop, ...]:
     return (*hops, Hop(manifest.url)) if hops else ()
 
 
-def program_dossier(
-    db: Database, label: str, shop_links: LinksByShop | None = None
-) -> ProgramDossier:
+def program_dossier(db: Database, label: str) -> ProgramDossier:
     follow_brand_list_of(db)
     with db.reading():
-        program = get_program(db, label)
-        shop_links = hard_links_by_shop(db, program.id) if shop_links is None else shop_links
-        groups = Counter(
-            {group: len(shops) for group, shops in members_by_group(db, program).items()}
-        )
-        unproved = groups.pop(None, 0)
-        decided = decision_ids(db, ShopFilter(program=program.id))
-        return ProgramDossier(
-            program,
-            tuple(predecessors(db, program)),
-            {group_label(group): size for group, size in groups.most_common()},
-            unproved,
-            tuple(links_by_id(db, set().union(*set(shop_links.values())))),
-            tuple(find_bridges(db, shop_links)),
-            tuple(one for one in list_decisions(db) if one.id in decided),
-            tuple(changes_of_program(db, program.id, _CHANGES)),
-            tuple(open_questions(db, asked_about(db, ShopFilter(program=program.id)), _QUESTIONS)),
-            tuple(case_history(db, program)),
-            attachments=tuple(attachments_of_case(db, program.id)),
-        )
+        return dossier_of_outline(db, Outline(db, get_program(db, label)))
+
+
+def dossier_of_outline(db: Database, outline: Outline, most: int | None = None) -> ProgramDossier:
+    """With `most`, it has only so many of the links and the decisions."""
+    program, groups = outline.program, outline.sizes()
+    unproved, members = groups.pop("", 0), ShopFilter(program=program.id)
+    return ProgramDossier(
+        program,
+        tuple(predecessors(db, program)),
+        groups,
+        unproved,
+        tuple(links_by_id(db, outline.hard_links()[:most])),
+        outline.bridges(),
+        tuple(list_decisions(db, about=members, limit=most or -1)),
+        tuple(changes_of_program(db, program.id, _CHANGES)),
+        tuple(open_questions(db, asked_about(db, members), _QUESTIONS)),
+        tuple(case_history(db, program)),
+        attachments=tuple(attachments_of_case(db, program.id)),
+    )

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import pairwise
 
-from shoptrace.analyst.bridges import Bridge, LinksByShop, find_bridges, shortest_chain
+from shoptrace.analyst.bridges import Bridge, shortest_chain
+from shoptrace.analyst.outlines import Outline
 from shoptrace.analyst.resemblance import resemblance
 from shoptrace.analyst.review_queue import OpenQuestion, open_questions
 from shoptrace.analyst.shared_values import SharedValue, shared_values
@@ -19,6 +20,7 @@ from shoptrace.workspace.database import Database
 from shoptrace.workspace.decisions import Decision, DecisionKind, in_force
 from shoptrace.workspace.folder import Workspace
 from shoptrace.workspace.links import hard_links_by_shop, load_cuts
+from shoptrace.workspace.membership import program_ids_of
 from shoptrace.workspace.programs import get_program
 from shoptrace.workspace.questions import asked_about_group
 from shoptrace.workspace.shops import (
@@ -91,11 +93,10 @@ def _explain(workspace: Workspace, a: StoredShop, b: StoredShop) -> Explanation:
     db = workspace.db
     together = bool(a.program) and a.program == b.program
     proved = bool(a.evidence_group) and a.evidence_group == b.evidence_group
-    decisions = in_force(db)
-    shop_links = hard_links_by_shop(db, get_program(db, a.program).id) if together else {}
-    same = [] if proved else [one for one in decisions if one.kind is DecisionKind.SAME]
-    chain = tuple(_chain(db, shop_links, same, a, b)) if together else ()
-    parting = () if together else tuple(_parting(db, decisions, a, b))
+    outline = Outline(db, get_program(db, a.program)) if together else None
+    same = [] if proved else in_force(db, DecisionKind.SAME)
+    chain = tuple(_chain(db, outline, same, a, b)) if outline else ()
+    parting = () if together else _parting(db, a, b)
     pairs = {frozenset(one.shops) for one in parting}
     cuts = (c for c in load_cuts(db) if frozenset(c.between) in pairs or c.shop in (a.name, b.name))
     shared, remarks = shared_values(db, a, b), [*filter(None, map(_last_look, (a, b)))]
@@ -125,7 +126,7 @@ def _explain(workspace: Workspace, a: StoredShop, b: StoredShop) -> Explanation:
         soft=tuple(one for one in shared if one.strength is Strength.SOFT),
         ignored=tuple(one for one in shared if one.strength is Strength.IGNORED),
         resemblance=alike,
-        bridges=tuple(find_bridges(db, shop_links)),
+        bridges=outline.bridges() if outline else (),
         held=tuple(one for one in shared if one.strength is Strength.HELD),
         questions=questions,
     )
@@ -142,9 +143,16 @@ def _landing(db: Database, shop: StoredShop) -> StoredShop:
 
 
 def _chain(
-    db: Database, shop_links: LinksByShop, same: Sequence[Decision], a: StoredShop, b: StoredShop
+    db: Database, outline: Outline, same: Sequence[Decision], a: StoredShop, b: StoredShop
 ) -> Iterator[Step]:
-    ties: dict[str, tuple[int | Decision, ...]] = defaultdict(tuple, shop_links)
+    named = ShopFilter(
+        names={a.name, b.name}.union(*(one.shops for one in same)), program=outline.program.id
+    )
+    groups = {shop.evidence_group for shop in select_shops(db, named)} - {""}
+    shop_links = hard_links_by_shop(db, named)
+    if not set(shop_links.get(a.name, ())).intersection(shop_links.get(b.name, ())):
+        shop_links |= outline.representatives(groups)
+    ties: dict[str, tuple[int | Decision, ...]] = defaultdict(tuple, sorted(shop_links.items()))
     for decision in same:
         for name in decision.shops:
             ties[name] += (decision,)
@@ -155,16 +163,15 @@ def _chain(
         yield Step(pair, links, None if links else next(decided))
 
 
-def _parting(
-    db: Database, decisions: Sequence[Decision], a: StoredShop, b: StoredShop
-) -> Iterator[Decision]:
+def _parting(db: Database, a: StoredShop, b: StoredShop) -> tuple[Decision, ...]:
     """A `different` holds between whole programs."""
-    sides = {a.program or a.name, b.program or b.name}
-    for decision in decisions:
-        if decision.kind is DecisionKind.DIFFERENT:
-            named = (get_shop(db, name) for name in decision.shops)
-            if {shop.program or shop.name for shop in named} == sides:
-                yield decision
+    apart = in_force(db, DecisionKind.DIFFERENT)
+    program_of = program_ids_of(db, {a.name, b.name}.union(*(one.shops for one in apart)))
+
+    def sides(*names: str) -> set[int | str]:
+        return {program_of.get(name, name) for name in names}
+
+    return tuple(one for one in apart if sides(*one.shops) == sides(a.name, b.name))
 
 
 def _why_together(basis: Basis, chain: Sequence[Step], alike: Resemblance | None) -> str:

@@ -1,11 +1,12 @@
 """Search by anything that an analyst may hold: an identifier, a name, a path, a sentence, an ID."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import islice
+from typing import TYPE_CHECKING
 
 from shoptrace.analyst.products import Offer, offers
-from shoptrace.analyst.shared_values import SharedValue, describe_trait, describe_value
+from shoptrace.analyst.shared_values import SharedValue, describe_holders, describe_value
 from shoptrace.basics.errors import InputError
 from shoptrace.basics.hosts import domain_of
 from shoptrace.features.identifiers.pasted import dialled_digits, enclosing_names, unwrap
@@ -16,11 +17,17 @@ from shoptrace.workspace.brands import load_brands
 from shoptrace.workspace.database import Database
 from shoptrace.workspace.listings import StoredListing, listing_titled
 from shoptrace.workspace.programs import Program
-from shoptrace.workspace.shops import ShopFilter, StoredShop, matching_ids, select_shops
-from shoptrace.workspace.trait_index import IndexedTrait, count_unindexed, shops_of_readings
+from shoptrace.workspace.shop_pages import page_of_shops
+from shoptrace.workspace.shops import ShopFilter, ShopOrder, StoredShop, matching_ids, select_shops
+from shoptrace.workspace.trait_index import IndexedTrait, count_unindexed, holders_of_traits
+
+if TYPE_CHECKING:
+    from shoptrace.workspace.trait_holders import Ids
+
+_Held = tuple[IndexedTrait, "Ids"]  # with the sites that have it
 
 LONGEST_QUERY = 2000
-MOST_MATCHES = 10_000  # values, traits or titles; the search stops there
+MOST_MATCHES = 10_000  # values, shops, traits or titles; the search stops there
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,30 +79,34 @@ def find(
         has_words = not (named or (dialled_digits(text) and whole))
         traits, titles = _traits_and_titles(db, text) if has_words else ([], [])
         is_cut = max(len(keys), len(traits), len(titles)) >= MOST_MATCHES
-        shop_of = shops_of_readings(db, traits + titles)
-        traits, titles = _commonest_first(traits, shop_of), _commonest_first(titles, shop_of)
-        first = _named_shop(db, text)
-        ids = set(text_search.shops_holding(db, text, -1))
+        held, listed = _commonest_first(db, traits), _commonest_first(db, titles)
+
+        first, enough = _named_shop(db, text), max(MOST_MATCHES, end + 2)
+        ids = text_search.shops_holding(db, text, enough)
+        is_cut |= len(ids) == enough
         if "E" in number:
-            ids |= matching_ids(db, ShopFilter(group=number["E"]))
-        if not (whole or first or ids):  # else they would bury what was asked for
-            ids |= _holders(traits, shop_of)
-        ids -= {shop.id for shop in first}
+            ids += matching_ids(db, ShopFilter(group=number["E"]))
+        if held and not (whole or first or ids):  # else they would bury what was asked for
+            from shoptrace.workspace.trait_holders import all_holders
+
+            ids = all_holders([holders for _, holders in held])
         shops = first[start:end]
-        after_first = max(start - len(first), 0)
-        shops += select_shops(db, ShopFilter(ids=ids), limit=limit - len(shops), offset=after_first)
+        others = ShopFilter(ids=set(ids).difference(shop.id for shop in first))
+        rest, count = page_of_shops(
+            db, others, ShopOrder.NAME, limit - len(shops), max(start - len(first), 0)
+        )
         programs = text_search.programs_holding(db, text, number.get("P"), -1)
-        listed = sum(len(_holders([one], shop_of)) for one in titles)
-        counts = len(keys), len(first) + len(ids), len(programs), listed, len(traits)
+        offered = sum(len(holders) for _, holders in listed)
+        counts = len(keys), len(first) + count, len(programs), offered, len(held)
         return Findings(
             tuple(describe_value(db, kind, value, most) for kind, value in keys[start:end]),
-            tuple(shops),
+            (*shops, *rest),
             tuple(programs[start:end]),
             more=max(counts) > end,
-            listings=tuple(offers(_listings(db, titles, shop_of, start, end), load_brands(db))),
+            listings=tuple(offers(_listings(db, listed, start, end), load_brands(db))),
             traits=tuple(
-                describe_trait(db, one.kind, one.value, _holders([one], shop_of), most)
-                for one in traits[start:end]
+                describe_holders(db, one.kind, one.value, holders[:most].tolist(), len(holders))
+                for one, holders in held[start:end]
             ),
             totals=Totals(*counts, are_exact=not is_cut),
             unindexed=count_unindexed(db),
@@ -121,19 +132,12 @@ def _named_shop(db: Database, text: str) -> list[StoredShop]:
     return [s for s in stored[:1] if s.name == names[0] or domain_of(s.name) == domain_of(names[0])]
 
 
-def _commonest_first(traits: list[IndexedTrait], shop_of: Mapping[int, int]) -> list[IndexedTrait]:
-    counts = ((len(_holders([one], shop_of)), one) for one in traits)
-    ranked = sorted(counts, key=lambda pair: (pair[1].in_longer_word, -pair[0], pair[1].value))
-    return [one for count, one in ranked if count]
+def _commonest_first(db: Database, traits: list[IndexedTrait]) -> list[_Held]:
+    held = (one for one in zip(traits, holders_of_traits(db, traits), strict=True) if len(one[1]))
+    return sorted(held, key=lambda one: (one[0].in_longer_word, -len(one[1]), one[0].value))
 
 
-def _holders(traits: Sequence[IndexedTrait], shop_of: Mapping[int, int]) -> set[int]:
-    return set(filter(None, map(shop_of.get, chain.from_iterable(t.readings for t in traits))))
-
-
-def _listings(
-    db: Database, titles: Sequence[IndexedTrait], shop_of: Mapping[int, int], start: int, end: int
-) -> Iterator[StoredListing]:
+def _listings(db: Database, titles: list[_Held], start: int, end: int) -> Iterator[StoredListing]:
     """One for each title and shop."""
-    pairs = ((shop, one.value) for one in titles for shop in sorted(_holders([one], shop_of)))
+    pairs = ((int(shop), one.value) for one, holders in titles for shop in holders)
     return filter(None, (listing_titled(db, *pair) for pair in islice(pairs, start, end)))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import chain, islice, zip_longest
 
 from shoptrace.analyst.pivot_values import value_queries
+from shoptrace.analyst.resemblance import legitimate_for
 from shoptrace.analyst.typical_features import SAMPLE, TypicalItem, typical_shop
 from shoptrace.basics.errors import InputError
 from shoptrace.basics.text import UNSPACED
@@ -61,7 +62,7 @@ def plan_pivot(workspace: Workspace, subject: str, table: Commonness | None = No
     db = workspace.db
     with workspace.keeping_files(), db.reading():
         subject, names = _members(db, subject)
-        queries = _queries(workspace, names, table or legitimate_table(db))
+        queries = _queries(workspace, names, table)
         planned = [PlannedQuery(query, yield_of(db, query)) for query in queries]
     planned.sort(key=lambda one: -one.past.promise)
     return PivotPlan(subject, tuple(planned), unavailable_services(workspace.settings))
@@ -84,9 +85,12 @@ def _members(db: Database, subject: str) -> tuple[str, list[str]]:
     return shop.name, [shop.name]
 
 
-def _queries(workspace: Workspace, names: Sequence[str], table: Commonness) -> list[PivotQuery]:
+def _queries(
+    workspace: Workspace, names: Sequence[str], table: Commonness | None
+) -> list[PivotQuery]:
     if not (shops := load_shops(workspace.db, names)):
         return []
+    table = table or bundled().including(legitimate_for(workspace.db, shops))
     capture, views, typical = typical_shop(workspace, shops, table)
     parsed = ParsedCapture(capture)
     if not shops[1:] and get_shop(workspace.db, shops[0].name).planted_url:

@@ -19,7 +19,7 @@ from shoptrace.workspace.decisions import DecisionKind, in_force
 from shoptrace.workspace.folder import Workspace
 from shoptrace.workspace.links import strongest_link
 from shoptrace.workspace.pivots import count_values
-from shoptrace.workspace.shops import Role, ShopFilter, Verdict, select_shops
+from shoptrace.workspace.shops import Role, ShopFilter, innocent_names, select_shops
 
 _MOST_QUERIES = 12
 _LEAST_WEAK_SHARE = 0.2
@@ -68,16 +68,12 @@ def is_distinctive(value: str) -> bool:
 def own_values(workspace: Workspace, names: Sequence[str]) -> Iterator[tuple[str, str, float]]:
     """Each with its share. Linking has judged only the values that two sites have."""
     db, lists = workspace.db, load_lists(workspace.settings.evidence.lists)
-    decided = (one.value for one in in_force(db) if one.kind is DecisionKind.IGNORE)
+    decided = (one.value for one in in_force(db, DecisionKind.IGNORE))
     ignored = {form for value in decided for form in spellings(value)}
     official = {domain_of(site) for brand in load_brands(db) for site in brand.official_sites}
     platforms = {shop.platform for shop in select_shops(db, ShopFilter(names=names))}
     own_hosts = {*names, *map(domain_of, names)}
-    innocent = {
-        domain_of(shop.name)
-        for wanted in (ShopFilter(verdict=Verdict.LEGITIMATE), ShopFilter(role=Role.OFFICIAL))
-        for shop in select_shops(db, wanted)
-    }
+    innocent = set(map(domain_of, innocent_names(db)))
 
     def is_of_a_stranger(kind: str, value: str) -> bool:
         if not (domain := guards.domain_in(kind, value)) or domain in lists.free_mail:

@@ -11,6 +11,7 @@ from shoptrace.grouping.commonness import bundled
 from shoptrace.grouping.compare import Resemblance, compare
 from shoptrace.grouping.index import Index, scrambled
 from shoptrace.records import Shop
+from shoptrace.workspace.database import Database
 from shoptrace.workspace.folder import Workspace
 from shoptrace.workspace.history import load_capture
 from shoptrace.workspace.inputs import load_legitimate, load_shops
@@ -25,16 +26,16 @@ def resemblance(workspace: Workspace, a: StoredShop, b: StoredShop) -> Resemblan
     return compare(
         load_capture(workspace, a.capture_id),
         load_capture(workspace, b.capture_id),
-        legitimate=_narrowed(load_legitimate(db), load_shops(db, [a.name, b.name])),
+        legitimate=legitimate_for(db, load_shops(db, [a.name, b.name])),
         settings=workspace.settings.grouping,
     )
 
 
-def _narrowed(legitimate: Sequence[Shop], pair: Sequence[Shop]) -> list[Shop]:
-    """Only the tokens that weigh on the pair: counting thousands of whole shops is slow."""
-    if not legitimate:
+def legitimate_for(db: Database, shops: Sequence[Shop]) -> list[Shop]:
+    """With only the tokens that weigh on these shops: counting thousands of whole ones is slow."""
+    if not (legitimate := load_legitimate(db)):
         return []
-    wanted = unpack(b"".join(shop.tokens for shop in pair))
+    wanted = unpack(b"".join(shop.tokens for shop in shops))
     index = Index(np.unique(scrambled(wanted[bundled().rarity(wanted) > 0])))
     tokens = unpack(b"".join(shop.tokens for shop in legitimate))
     found = np.flatnonzero(index.find(scrambled(tokens)) >= 0)

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from heapq import nsmallest
 
 from shoptrace.constraints.mining.evidence import Link, Strength
 from shoptrace.features.identifiers.kinds import KINDS, analysts_kind
@@ -11,9 +10,15 @@ from shoptrace.records import SearchKind
 from shoptrace.workspace.database import Database
 from shoptrace.workspace.history import Sighting, sightings
 from shoptrace.workspace.links import StoredLink, links_of_shop, load_cuts, strongest_link
-from shoptrace.workspace.shops import ShopFilter, StoredShop, count_shops, shop_names
+from shoptrace.workspace.shop_pages import page_of_ids
+from shoptrace.workspace.shops import (
+    ShopFilter,
+    ShopOrder,
+    StoredShop,
+    holders_of_value,
+    shop_names,
+)
 from shoptrace.workspace.text_search import Key
-from shoptrace.workspace.trait_index import holders_of_trait
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,25 +58,19 @@ class ShopIdentifier(SharedValue):
 
 
 def describe_value(db: Database, kind: str, value: str, most_shops: int = 0) -> SharedValue:
-    """With the shops that have or had it."""
-    if kind in list(SearchKind):
-        return describe_trait(db, kind, value, holders_of_trait(db, kind, value), most_shops)
-    link = strongest_link(db, kind, value)
-    names = shop_names(db, ShopFilter(kind_and_value=(kind, value)))
-    strength, reason = (link.strength, link.reason) if link else (None, "")
-    shops = tuple(nsmallest(most_shops, names))
-    return SharedValue(kind, value, strength, reason, len(names), len(names), shops)
+    """Of an identifier, with the shops that have or had it."""
+    holders = ShopFilter(ids=holders_of_value(db, kind, value))
+    return describe_holders(db, kind, value, *page_of_ids(db, holders, ShopOrder.NAME, most_shops))
 
 
-def describe_trait(
-    db: Database, kind: str, value: str, holders: Collection[int], most_shops: int
+def describe_holders(
+    db: Database, kind: str, value: str, named: Collection[int], count: int
 ) -> SharedValue:
-    """With the link that an analyst has made of it, if any."""
-    link = strongest_link(db, analysts_kind(kind), value)
+    """An identifier with its link, or a trait with the one that an analyst has made of it."""
+    link = strongest_link(db, analysts_kind(kind) if kind in list(SearchKind) else kind, value)
     strength, reason = (link.strength, link.reason) if link else (None, "")
-    first = shop_names(db, ShopFilter(ids=sorted(holders)[:most_shops]))
-    count = len(holders)
-    return SharedValue(kind, value, strength, reason, count, count, tuple(sorted(first)))
+    names = tuple(sorted(shop_names(db, ShopFilter(ids=named))))
+    return SharedValue(kind, value, strength, reason, count, count, names)
 
 
 def identifiers_of(db: Database, shop: StoredShop) -> list[ShopIdentifier]:
@@ -132,9 +131,7 @@ def shared_values(db: Database, a: StoredShop, b: StoredShop) -> list[SharedValu
             continue  # two shops that mention one stranger share nothing of their own
         else:
             reason = "not weighed: they were not both in the last clustering with it"
-        found[key] = shared(
-            key, Strength.IGNORED, reason, count_shops(db, ShopFilter(kind_and_value=key))
-        )
+        found[key] = shared(key, Strength.IGNORED, reason, len(holders_of_value(db, *key)))
     return list(found.values())
 
 

@@ -3,24 +3,24 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from shoptrace.basics.errors import NotStoredError
-from shoptrace.tracking.shop_status import OLD_DOMAIN, age_in_days
+from shoptrace.tracking.shop_status import OLD_DOMAIN
 from shoptrace.workspace.database import Database
 from shoptrace.workspace.folder import Workspace
 from shoptrace.workspace.programs import get_program
 from shoptrace.workspace.shops import (
-    Origin,
     Role,
     ShopFilter,
     StoredShop,
     Verdict,
-    fake_without_sale,
+    WeakSuspects,
+    count_shops,
     get_shop,
     select_shops,
-    shop_names,
+    weak_suspects,
 )
 
 LABEL = re.compile(r"([PE])-?(\d{1,15})", re.IGNORECASE)
@@ -67,28 +67,32 @@ def awaits_verdict(shop: StoredShop) -> bool:
 
 
 def doubtful_members(workspace: Workspace, hosts: Sequence[StoredShop]) -> list[DoubtfulShop]:
-    """Those that must be confirmed by name. What holds for most members sets none apart."""
-    db, threshold = workspace.db, workspace.settings.triage.threshold
-    shops = [shop for shop in hosts if shop.role is Role.SHOP]
-    ids = [shop.id for shop in shops]
-    plain_fakes = fake_without_sale(db, ShopFilter(ids=ids), threshold)
-    listed = set(shop_names(db, ShopFilter(ids=ids, origin=Origin.LIST)))
-    found = {s.name: [] if s.id in plain_fakes else _reservations(s, threshold) for s in shops}
-    holders = Counter(one for some in found.values() for one in some)
-    unusual = {one for one in Reservation if 2 * holders[one] <= len(shops)}
-    doubtful = []
-    for shop in filter(awaits_verdict, shops):
-        apart = unusual if shop.name in listed else unusual | {Reservation.LOW_SCORE}
-        if reservation := next((one for one in found[shop.name] if one in apart), None):
-            doubtful.append(DoubtfulShop(shop.name, reservation))
-    return doubtful
+    reservations = reservations_among(workspace, ShopFilter(ids=[shop.id for shop in hosts]))
+    return [DoubtfulShop(s.name, reservations[s.id]) for s in hosts if s.id in reservations]
 
 
-def _reservations(shop: StoredShop, threshold: float) -> list[Reservation]:
+def reservations_among(workspace: Workspace, hosts: ShopFilter) -> dict[int, Reservation]:
+    """By ID, those that must be confirmed by name. What holds for most members sets none apart."""
+    db, shops = workspace.db, replace(hosts, role=Role.SHOP)
+    weak = weak_suspects(db, shops, workspace.settings.triage.threshold, OLD_DOMAIN)
+    holders, size = Counter[Reservation](), count_shops(db, shops)
+    for alike in weak:
+        holders.update(dict.fromkeys(_reservations(alike), len(alike.ids)))
+    unusual = {one for one in Reservation if 2 * holders[one] <= size}
+    found: dict[int, Reservation] = {}
+    for alike in weak:
+        apart = unusual if alike.is_listed else unusual | {Reservation.LOW_SCORE}
+        reservation = next((one for one in _reservations(alike) if one in apart), None)
+        if reservation and alike.is_undecided:
+            found |= dict.fromkeys(alike.ids, reservation)
+    return found
+
+
+def _reservations(shops: WeakSuspects) -> list[Reservation]:
     holds = {
-        Reservation.LOW_SCORE: (shop.fake_score or 0) < threshold,
-        Reservation.OLD_DOMAIN: (age_in_days(shop.registered_at, shop.last_live) or 0) > OLD_DOMAIN,
+        Reservation.LOW_SCORE: shops.scores_low,
+        Reservation.OLD_DOMAIN: shops.is_old,
         Reservation.ONLY_A_SALE: True,
-        Reservation.UNLINKED: not shop.evidence_group,
+        Reservation.UNLINKED: shops.is_unlinked,
     }
     return [reservation for reservation, does in holds.items() if does]

@@ -12,7 +12,7 @@ from shoptrace.workspace.decisions import Decision
 from shoptrace.workspace.links import load_cuts, strongest_link
 from shoptrace.workspace.programs import find_program, program_label
 from shoptrace.workspace.regroupings import Moves, load_regroupings
-from shoptrace.workspace.shops import ShopFilter, StoredShop, count_shops
+from shoptrace.workspace.shops import StoredShop, holders_of_value
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +58,7 @@ class Effect:
 
 
 def effect_of(db: Database, revision: int) -> Effect:
-    changed = [one for one in decisions.list_decisions(db)[::-1] if one.revision == revision]
+    changed = decisions.list_decisions(db, revision=revision)[::-1]
     pairs = {frozenset(one.shops) for one in changed}
     cuts = (cut for cut in load_cuts(db) if frozenset(cut.between) in pairs)
     step = next(iter(load_regroupings(db, revision, revision)), None)
@@ -81,7 +81,7 @@ def _link_effect(db: Database, kind: str, value: str) -> LinkEffect:
     if link is None:
         return LinkEffect(kind, value, None, "", 0, 0)
     tied = link.size if link.strength in (Strength.HARD, Strength.SOFT) else 0
-    holders = count_shops(db, ShopFilter(kind_and_value=(kind, value)))
+    holders = len(holders_of_value(db, kind, value))
     return LinkEffect(kind, value, link.strength, link.reason, tied, holders - tied)
 
 

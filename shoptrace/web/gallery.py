@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from shoptrace.analyst.products import captured_offers
 from shoptrace.basics.errors import InputError
 from shoptrace.tracking import deciding
-from shoptrace.tracking.confirming import doubtful_members
+from shoptrace.tracking.confirming import reservations_among
 from shoptrace.web.confirming import DecidingForm, decide_or_ask
 from shoptrace.web.context import Reader, Writer
 from shoptrace.web.forms import Line, PageNumber, Submitted, Text
@@ -16,7 +16,7 @@ from shoptrace.web.shops import GroupLabel, list_shops
 from shoptrace.workspace.brands import brand_names, known_brand, load_brands
 from shoptrace.workspace.decisions import DecisionKind
 from shoptrace.workspace.programs import get_program
-from shoptrace.workspace.shops import Role, ShopFilter, ShopOrder, Verdict, select_shops
+from shoptrace.workspace.shops import Role, ShopFilter, ShopOrder, Verdict
 
 _PRODUCTS = 3  # a tile
 
@@ -50,8 +50,7 @@ def gallery(context: Reader, query: Annotated[_GalleryQuery, Query()]) -> Respon
     )
     page, watched = list_shops(db, waiting, query.page, ShopOrder.DOUBT), load_brands(db)
     whole = ShopFilter(program=None if waiting.group else waiting.program, group=waiting.group)
-    members = list(select_shops(db, whole)) if program or query.group else []
-    doubtful = doubtful_members(context.workspace, members)
+    doubtful = reservations_among(context.workspace, whole) if program or query.group else {}
     return context.show(
         "gallery.html",
         listing=page,
@@ -59,7 +58,8 @@ def gallery(context: Reader, query: Annotated[_GalleryQuery, Query()]) -> Respon
             shop.name: captured_offers(context.workspace, shop.id, watched, _PRODUCTS)
             for shop in page.shops
         },
-        doubtful={one.name: one.reservation for one in doubtful},
+        doubtful={shop.name: doubtful[shop.id] for shop in page.shops if shop.id in doubtful},
+        doubtful_count=len(doubtful),
         program=program,
         group=query.group,
         brand=brand,

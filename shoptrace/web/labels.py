@@ -20,7 +20,7 @@ from shoptrace.web.shops import list_shops
 from shoptrace.workspace.labels import load_labels
 from shoptrace.workspace.programs import get_program
 from shoptrace.workspace.runs import latest_run
-from shoptrace.workspace.shops import Role, ShopFilter, ShopOrder, shop_names
+from shoptrace.workspace.shops import Role, ShopFilter, ShopOrder, matching_ids
 
 _SUGGESTED = 500
 
@@ -62,7 +62,7 @@ def labels(context: Reader, query: Annotated[_LabelsQuery, Query()]) -> Response
         names = [name for name, one in given.items() if query.label in ("", one.program)]
         wanted = ShopFilter(names=names, program=wanted.program)
     elif query.show == "waiting" and given:
-        wanted = replace(wanted, names=set(shop_names(db, wanted)) - given.keys())
+        wanted = replace(wanted, except_ids=matching_ids(db, ShopFilter(names=given)))
     page = list_shops(db, wanted, query.page, ShopOrder.EVIDENCE)
     used = {one.program for one in given.values()} | {shop.program for shop in page.shops}
     is_scored = given and latest_run(db)

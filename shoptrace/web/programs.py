@@ -1,11 +1,13 @@
 """The overview, the list of programs, and one program with its evidence."""
 
+from dataclasses import replace
 from http import HTTPStatus
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
-from shoptrace.analyst.dossiers import program_dossier
+from shoptrace.analyst.dossiers import dossier_of_outline
+from shoptrace.analyst.outlines import Outline
 from shoptrace.analyst.typical_features import typical_features
 from shoptrace.basics.clock import days_ago
 from shoptrace.basics.errors import StaleError
@@ -14,12 +16,13 @@ from shoptrace.web.context import Reader, RequestContext, Writer
 from shoptrace.web.forms import PAGE_SIZE, PageNumber, SignedForm, Submitted
 from shoptrace.web.graph import lay_out
 from shoptrace.web.rendering import url, wants_json
-from shoptrace.web.shops import LAST_NIGHT, newcomers, screenshots
+from shoptrace.web.shops import newcomers, screenshots
 from shoptrace.workspace import changes, review_queue
 from shoptrace.workspace.brands import brand_names, known_brand
 from shoptrace.workspace.cases import annotate, case_history, edits, version_seen
 from shoptrace.workspace.database import Database
-from shoptrace.workspace.links import hard_links_by_shop, links_of_program
+from shoptrace.workspace.decisions import DecisionKind, Validity, list_decisions
+from shoptrace.workspace.links import links_by_id
 from shoptrace.workspace.nights import last_night
 from shoptrace.workspace.programs import (
     Program,
@@ -29,8 +32,10 @@ from shoptrace.workspace.programs import (
     find_program,
     first_shop,
     get_program,
+    growth_began,
     list_programs,
     program_totals,
+    recent_members,
 )
 from shoptrace.workspace.questions import count_questions
 from shoptrace.workspace.runs import Method, latest_run
@@ -38,11 +43,13 @@ from shoptrace.workspace.shops import (
     Role,
     ShopFilter,
     StoredShop,
+    matching_ids,
     select_shops,
 )
 from shoptrace.workspace.status import awaits_clustering
 
 _CHANGES, _NAMED, _LEADERS, _GALLERY = 25, 3, 8, 12
+_MOST_LISTED = 500  # of a program's links and decisions
 
 router = APIRouter()
 
@@ -59,7 +66,7 @@ def overview(
     context: Reader, days: Annotated[int, Query(ge=0, le=9999)] = 0, page: PageNumber = 1
 ) -> Response:
     db, since = context.db, days_ago(days) if days else ""
-    found = changes.list_changes(db, since, page * _CHANGES + 1)[(page - 1) * _CHANGES :]
+    found = changes.list_changes(db, since, _CHANGES + 1, (page - 1) * _CHANGES)
     named = [name for change in found for name in change.shops[:_NAMED]]
     pictured = tuple(select_shops(db, ShopFilter(names=named)))
     return context.show(
@@ -74,7 +81,7 @@ def overview(
         page=page,
         more=len(found) > _CHANGES,
         totals=program_totals(db),
-        **_programs(context, Ranking.SIZE, "", _LEADERS, 0),
+        **_with_samples(db, list(list_programs(db, limit=_LEADERS))),
         waiting=review_queue.count_waiting(db),
         doubts=len(review_queue.open_doubts(db)),
         questions=count_questions(db),
@@ -94,13 +101,15 @@ def cluster(context: Writer) -> Response:
 def programs(
     context: Reader, by: Ranking = Ranking.SIZE, brand: str = "", page: PageNumber = 1
 ) -> Response:
-    offset = (page - 1) * PAGE_SIZE
+    db, brand = context.db, known_brand(context.db, brand)
+    found = list(list_programs(db, by, brand, PAGE_SIZE + 1, (page - 1) * PAGE_SIZE))
+    ended = ended_cases(db, brand) if page == 1 else []
     return context.show(
         "programs.html",
-        **_programs(context, by, brand, PAGE_SIZE, offset, with_ended=page == 1),
-        more=bool(list(list_programs(context.db, by, brand, 1, offset + PAGE_SIZE))),
+        **_with_samples(db, found[:PAGE_SIZE] + ended, brand),
+        more=len(found) > PAGE_SIZE,
         by=by,
-        brand=known_brand(context.db, brand),
+        brand=brand,
         page=page,
         brands=brand_names(context.db),
     )
@@ -110,16 +119,17 @@ def programs(
 def program(context: Reader, label: str) -> Response:
     db = context.db
     found = get_program(db, label)
-    shop_links = hard_links_by_shop(db, found.id)
-    dossier = program_dossier(db, label, shop_links)
-    new = newcomers(db, found)
-    last_nights = {name for name, when in new.items() if when == LAST_NIGHT}
-    shops = _newest_first(db, found, [*new][:_GALLERY])
+    outline, members = Outline(db, found), ShopFilter(program=found.id, role=Role.SHOP)
+    night, shops = last_night(db), _newest_first(db, found, recent_members(db, found, _GALLERY))
+    last_nights = night and replace(members, joined_since=max(night.started_at, growth_began()))
+    same = list_decisions(db, kinds=[DecisionKind.SAME], about=ShopFilter(program=found.id))
     return context.show(
         "program.html",
-        dossier=dossier,
-        graph=lay_out(db, found, shop_links, last_nights),
-        newcomers=new,
+        dossier=dossier_of_outline(db, outline, _MOST_LISTED),
+        hard_links=len(outline.hard_links()),
+        is_joined_by_decision=any(one.validity is Validity.IN_FORCE for one in same),
+        graph=lay_out(db, outline, matching_ids(db, last_nights) if last_nights else set()),
+        newcomers=newcomers(db, shops),
         hallmarks=typical_features(context.workspace, found),
         shops=shops,
         screenshots=screenshots(db, shops),
@@ -130,11 +140,9 @@ def program(context: Reader, label: str) -> Response:
 @router.get("/programs/{label}/evidence")
 def evidence(context: Reader, label: str, page: PageNumber = 1) -> Response:
     found = get_program(context.db, label)
-    links = links_of_program(context.db, found.id)[(page - 1) * PAGE_SIZE :]
-    more = len(links) > PAGE_SIZE
-    return context.show(
-        "evidence.html", program=found, links=links[:PAGE_SIZE], page=page, more=more
-    )
+    ids = Outline(context.db, found).link_ids()[(page - 1) * PAGE_SIZE :]
+    links, more = links_by_id(context.db, ids[:PAGE_SIZE]), len(ids) > PAGE_SIZE
+    return context.show("evidence.html", program=found, links=links, page=page, more=more)
 
 
 @router.post("/programs/{label}")
@@ -176,19 +184,5 @@ def _ask_again(
     )
 
 
-def _programs(
-    context: RequestContext,
-    by: Ranking,
-    brand: str,
-    limit: int,
-    offset: int,
-    *,
-    with_ended: bool = False,
-) -> dict[str, object]:
-    found = list(list_programs(context.db, by, brand, limit, offset))
-    found += ended_cases(context.db, brand) if with_ended else []
-    brand = known_brand(context.db, brand)
-    return {
-        "programs": found,
-        "samples": {p.label: first_shop(context.db, p, brand) for p in found},
-    }
+def _with_samples(db: Database, found: list[Program], brand: str = "") -> dict[str, object]:
+    return {"programs": found, "samples": {one.label: first_shop(db, one, brand) for one in found}}

@@ -111,7 +111,7 @@ def _tried(workspace: Workspace, doubt: Doubt) -> Doubt:
 
 @router.get("/decisions")
 def decisions(context: Reader, page: PageNumber = 1) -> Response:
-    found = list_decisions(context.db)[(page - 1) * PAGE_SIZE :]
+    found = list_decisions(context.db, limit=PAGE_SIZE + 1, offset=(page - 1) * PAGE_SIZE)
     more = len(found) > PAGE_SIZE
     return context.show("decisions.html", decisions=found[:PAGE_SIZE], page=page, more=more)
 

@@ -5,14 +5,14 @@ from typing import Annotated
 from fastapi import APIRouter, Path, Response
 
 from shoptrace.analyst import finding
-from shoptrace.analyst.shared_values import describe_value
+from shoptrace.analyst.shared_values import describe_holders
 from shoptrace.features.identifiers.kinds import base_kind
 from shoptrace.tracking.analyst_values import can_be_promoted
 from shoptrace.web.context import Reader, Writer
 from shoptrace.web.forms import PAGE_SIZE, Line, PageNumber, SignedForm, Submitted, Text
 from shoptrace.web.shops import list_shops
 from shoptrace.workspace import history
-from shoptrace.workspace.decisions import DecisionKind, in_force
+from shoptrace.workspace.decisions import ANALYST_LINKS, DecisionKind, in_force
 from shoptrace.workspace.text_search import holders_filter
 from shoptrace.workspace.watched_traits import list_watched, unwatch_trait, watch_trait
 
@@ -41,11 +41,12 @@ def identifier(context: Reader, kind: str, value: str, page: PageNumber = 1) -> 
         shop.name: [s for s in history.sightings(db, shop.id) if (s.kind, s.value) == (kind, value)]
         for shop in listing.shops
     }
-    decided = [one for one in in_force(db) if one.value == value and one.value_kind in ("", key[0])]
+    of_values = in_force(db, DecisionKind.IGNORE, *ANALYST_LINKS)
+    decided = [one for one in of_values if one.value == value and one.value_kind in ("", key[0])]
     is_promoted = any(one.kind is DecisionKind.LINK for one in decided)
     return context.show(
         "value.html",
-        value=describe_value(db, kind, value),
+        value=describe_holders(db, kind, value, (), listing.total),
         listing=listing,
         sightings=seen,
         decisions=decided,

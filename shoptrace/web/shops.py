@@ -1,6 +1,7 @@
 """Lists of shops, one shop, and two side by side."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Response
@@ -8,23 +9,25 @@ from pydantic import BaseModel, Field
 
 from shoptrace.analyst.dossiers import shop_dossier
 from shoptrace.analyst.explaining import explain
+from shoptrace.analyst.outlines import Outline
 from shoptrace.basics.errors import InputError, NotStoredError, StaleError
 from shoptrace.basics.hosts import refang
 from shoptrace.records import State
 from shoptrace.tracking.acting import set_takedown
 from shoptrace.web.context import Reader, RequestContext, Writer
 from shoptrace.web.forms import PAGE_SIZE, Form, Line, PageNumber, Submitted
-from shoptrace.web.graph import shops_in_row
 from shoptrace.web.rendering import wants_json
 from shoptrace.workspace.brands import brand_names, known_brand
 from shoptrace.workspace.database import Database
 from shoptrace.workspace.history import best_screenshot
+from shoptrace.workspace.membership import joining_times
 from shoptrace.workspace.nights import last_night
 from shoptrace.workspace.programs import (
     Program,
     get_program,
-    recent_members,
+    growth_began,
 )
+from shoptrace.workspace.shop_pages import page_of_shops
 from shoptrace.workspace.shops import (
     Role,
     ShopFilter,
@@ -34,12 +37,12 @@ from shoptrace.workspace.shops import (
     Verdict,
     count_shops,
     get_shop,
+    matching_ids,
     select_shops,
 )
 from shoptrace.workspace.text_search import names_holding
 
 GroupLabel = Annotated[str, Field(pattern=r"^(E-[0-9]{1,15})?$")]
-LAST_NIGHT = "last night"
 _FELLOWS, _COMPLETIONS = 8, 12
 
 router = APIRouter()
@@ -85,7 +88,7 @@ def shops(context: Reader, selection: Annotated[ShopsQuery, Query()]) -> Respons
         listing=listing,
         selection=selection.model_dump() | {"brand": known_brand(context.db, selection.brand)},
         program=program,
-        newcomers=newcomers(context.db, program) if program else {},
+        newcomers=newcomers(context.db, listing.shops) if program else {},
         is_filled=bool(listing.total or count_shops(context.db)),
         brands=brand_names(context.db),
     )
@@ -135,12 +138,14 @@ def complete_name(context: Reader, q: str = "") -> dict[str, list[str]]:
     return {"names": names_holding(context.db, part[:253], _COMPLETIONS) if part else []}
 
 
-def newcomers(db: Database, program: Program) -> dict[str, str]:
-    """The shops that joined it in the last week, the latest first, each with when in words."""
-    night = last_night(db)
+def newcomers(db: Database, members: Sequence[StoredShop]) -> dict[str, str]:
+    """Those that joined their program in the last week, each with when in words."""
+    night, week = last_night(db), growth_began()
+    joined = joining_times(db, (shop.name for shop in members if shop.role is Role.SHOP))
     return {
-        name: LAST_NIGHT if night and at >= night.started_at else "this week"
-        for name, at in recent_members(db, program).items()
+        name: "last night" if night and at >= night.started_at else "this week"
+        for name, at in joined.items()
+        if at and at >= week
     }
 
 
@@ -151,16 +156,12 @@ def comparison(context: RequestContext, a: str, b: str) -> dict[str, object]:
     return {"explanation": explanation, "screenshots": screenshots(context.db, explanation.shops)}
 
 
-def screenshots(db: Database, shops: tuple[StoredShop, ...]) -> dict[str, str]:
+def screenshots(db: Database, shops: Sequence[StoredShop]) -> dict[str, str]:
     return {shop.name: name for shop in shops if (name := best_screenshot(db, shop.id))}
 
 
 def _filter_shops(db: Database, query: ShopsQuery, program: Program | None) -> ShopsPage:
-    names = None
-    if program and (query.row or query.new):
-        names = shops_in_row(db, program, query.row) if query.row else [*newcomers(db, program)]
     wanted = ShopFilter(
-        names=names,
         program=program.id if program else None,
         group=int(query.group.removeprefix("E-")) if query.group else None,
         state=query.state or None,
@@ -169,11 +170,19 @@ def _filter_shops(db: Database, query: ShopsQuery, program: Program | None) -> S
         brand=known_brand(db, query.brand) or None,
         change=query.change or None,
     )
+    if program and query.row:
+        rows = (row.ids for group in Outline(db, program).rows().values() for row in group)
+        shop = matching_ids(db, ShopFilter(names=[query.row]))
+        ids = next((ids for ids in rows if not shop.isdisjoint(ids)), [])
+        wanted = replace(wanted, program=None, ids=ids)
+    elif program and query.new:
+        wanted = replace(wanted, role=Role.SHOP, joined_since=growth_began())
+        wanted = wanted if query.role in ("", Role.SHOP) else ShopFilter(ids=[])
     return list_shops(db, wanted, query.page, query.order)
 
 
 def list_shops(
     db: Database, wanted: ShopFilter, page: int, order: ShopOrder = ShopOrder.NAME
 ) -> ShopsPage:
-    shops = tuple(select_shops(db, wanted, order, PAGE_SIZE, (page - 1) * PAGE_SIZE))
-    return ShopsPage(shops, screenshots(db, shops), page, PAGE_SIZE, count_shops(db, wanted))
+    shops, total = page_of_shops(db, wanted, order, PAGE_SIZE, (page - 1) * PAGE_SIZE)
+    return ShopsPage(tuple(shops), screenshots(db, shops), page, PAGE_SIZE, total)

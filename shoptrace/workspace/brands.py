@@ -13,6 +13,8 @@ from shoptrace.workspace.database import Database, StateKey
 from shoptrace.workspace.folder import BRANDS_FILE, Workspace
 
 # A brand's sites, wherever they are listed or counted: its shops, and the doorways to them.
+# `COUNTS_FOR_BRAND` tells the same from a site's own row, for queries that pass every site anyway.
+COUNTS_FOR_BRAND = "instr(counted_brands, char(31) || lower(:brand) || char(31))"
 IS_OF_BRAND = """shops.id IN (
     SELECT shop_id FROM shop_brands WHERE brand = :brand
     UNION ALL SELECT doorway.id FROM shop_brands
@@ -37,7 +39,12 @@ def load_brands(db: Database) -> list[Brand]:
 
 def brand_names(db: Database) -> list[str]:
     """Of the brands that some shop has."""
-    return sql.column(db, "SELECT DISTINCT brand FROM shop_brands ORDER BY brand")
+    query = """WITH names (name) AS (
+                   SELECT min(brand) FROM shop_brands
+                   UNION ALL SELECT (SELECT min(brand) FROM shop_brands WHERE brand > name)
+                   FROM names WHERE name NOT NULL
+               ) SELECT name FROM names WHERE name NOT NULL"""
+    return sql.column(db, query)
 
 
 def known_brand(db: Database, typed: str) -> str:

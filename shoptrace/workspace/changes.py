@@ -72,13 +72,13 @@ class Change:
     id: int = 0
 
 
-def list_changes(db: Database, since: str = "", limit: int = -1) -> list[Change]:
+def list_changes(db: Database, since: str = "", limit: int = -1, offset: int = 0) -> list[Change]:
     """Those since a time, or else since the last finished night began; weightiest first."""
-    rows = sql.execute(
-        db,
-        f"{_SELECT} WHERE {_period(since)} ORDER BY importance DESC, changes.id LIMIT :limit",
-        {"since": since, "limit": limit},
+    order = "ORDER BY importance DESC, changes.id"
+    page = (
+        f"SELECT id FROM changes WHERE {_period(since)} {order} LIMIT {limit:d} OFFSET {offset:d}"
     )
+    rows = sql.execute(db, f"{_SELECT} WHERE changes.id IN ({page}) {order}", {"since": since})
     return [_change(row) for row in rows]
 
 
@@ -110,6 +110,13 @@ def changes_of_program(db: Database, program_id: int, limit: int = -1) -> list[C
         (program_id, limit),
     )
     return [_change(row) for row in rows]
+
+
+def shops_of_change(db: Database, change: int) -> list[str]:
+    """Sorted."""
+    return list(
+        json.loads(sql.value(db, "SELECT shops FROM changes WHERE id = ?", (change,)) or "[]")
+    )
 
 
 def add_change(

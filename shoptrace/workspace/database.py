@@ -41,6 +41,7 @@ class StateKey(StrEnum):
     LISTED_SITES = "listed sites"  # the official sites that it named
     PSEUDONYM_KEY = "pseudonym key"
     SITES_WITHOUT_TRAITS = "sites without traits"  # stored before there was an index
+    LINKS_EDITION = "edition of the links"
     DEMO = "demo"
     SWEEP_WITNESSES = "sweep witnesses"
 

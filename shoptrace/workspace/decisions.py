@@ -1,13 +1,22 @@
 """Stored decisions. A later one about the same thing supersedes an earlier one until undone."""
 
 import getpass
-from collections.abc import Iterable, Sequence
+import json
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
 from shoptrace.basics.clock import now, stamp
 from shoptrace.workspace import sql
 from shoptrace.workspace.database import Database, StateKey
+from shoptrace.workspace.shops import ShopFilter, count_shops, filter_sql
+
+_MOST_SHOPS_LOOKED_UP = 20_000
+_IS_SUPERSEDED = """EXISTS (
+    SELECT * FROM decisions later INDEXED BY decisions_by_shop
+    WHERE later.shop_id IS {} AND later.other_id IS {} AND later.value = d.value
+        AND later.id > d.id AND later.value_kind = d.value_kind AND later.undone_at ISNULL
+)"""
 
 
 class DecisionKind(StrEnum):
@@ -53,47 +62,74 @@ class Decision:
         return " ".join(filter(None, [self.kind, *self.shops, self.value]))
 
 
-def list_decisions(db: Database) -> list[Decision]:
-    """All of them, newest first."""
+def list_decisions(
+    db: Database,
+    *,
+    kinds: Collection[DecisionKind] | None = None,
+    about: ShopFilter | str | None = None,
+    revision: int | None = None,
+    limit: int = -1,
+    offset: int = 0,
+) -> list[Decision]:
+    """Newest first. A name in `about` stands for the earlier registrations of its domain too.
+
+    `revision` is that in which they were made or, if undone, were undone.
+    """
+    conditions, terms = ["TRUE"], dict[str, object]()
+    if isinstance(about, str):
+        named, terms = "(SELECT id FROM shops WHERE name = :name)", {"name": about}
+        conditions.append(f"(shop_id IN {named} OR other_id IN {named})")
+    elif about:
+        source, terms = filter_sql(about)
+        # Look up whichever are fewer, the shops or the decisions.
+        is_few = count_shops(db, about) <= _MOST_SHOPS_LOOKED_UP
+        form = "{} IN (SELECT id {})" if is_few else "EXISTS (SELECT * {1} AND shops.id = {0})"
+        either = (form.format(column, source) for column in ("shop_id", "other_id"))
+        conditions.append(f"({' OR '.join(either)})")
+    if kinds is not None:
+        conditions.append("kind IN (SELECT value FROM json_each(:kinds))")
+    if revision is not None:
+        conditions.append("revision = :revision")
     rows = sql.execute(
         db,
-        """SELECT d.*, a.name AS first, b.name AS second,
-               coalesce(a.current, TRUE) AND coalesce(b.current, TRUE) AS current
-           FROM decisions d LEFT JOIN shops a ON a.id = shop_id LEFT JOIN shops b ON b.id = other_id
-           ORDER BY d.id DESC""",
+        f"""SELECT d.*, a.name AS first, b.name AS second, CASE
+                WHEN undone_at NOT NULL THEN '{Validity.UNDONE}'
+                WHEN NOT (a.current AND b.current) THEN '{Validity.LAPSED}'
+                WHEN {_IS_SUPERSEDED.format("d.shop_id", "d.other_id")}
+                    OR other_id AND {_IS_SUPERSEDED.format("d.other_id", "d.shop_id")}
+                    THEN '{Validity.SUPERSEDED}'
+                ELSE '{Validity.IN_FORCE}' END AS validity
+            FROM (
+                SELECT * FROM decisions WHERE {" AND ".join(conditions)}
+                ORDER BY id DESC LIMIT {limit:d} OFFSET {offset:d}
+            ) d LEFT JOIN shops a ON a.id = shop_id LEFT JOIN shops b ON b.id = other_id
+            ORDER BY d.id DESC""",
+        terms | {"kinds": json.dumps([*(kinds or ())]), "revision": revision},
     )
-    decisions, settled = [], set()
-    for row in rows:
-        subject = (frozenset((row["shop_id"], row["other_id"])), row["value"], row["value_kind"])
-        if row["undone_at"]:
-            validity = Validity.UNDONE
-        elif not row["current"]:
-            validity = Validity.LAPSED
-        else:
-            validity = Validity.SUPERSEDED if subject in settled else Validity.IN_FORCE
-            settled.add(subject)
-        decisions.append(
-            Decision(
-                id=row["id"],
-                kind=DecisionKind(row["kind"]),
-                shops=tuple(filter(None, (row["first"], row["second"]))),
-                value=row["value"],
-                author=row["author"],
-                reason=row["reason"],
-                at=row["at"],
-                validity=validity,
-                undone_at=row["undone_at"] or "",
-                undone_by=row["undone_by"] or "",
-                revision=row["revision"],
-                value_kind=row["value_kind"],
-                source=row["source"],
-            )
+    return [
+        Decision(
+            id=row["id"],
+            kind=DecisionKind(row["kind"]),
+            shops=tuple(filter(None, (row["first"], row["second"]))),
+            value=row["value"],
+            author=row["author"],
+            reason=row["reason"],
+            at=row["at"],
+            validity=Validity(row["validity"]),
+            undone_at=row["undone_at"] or "",
+            undone_by=row["undone_by"] or "",
+            revision=row["revision"],
+            value_kind=row["value_kind"],
+            source=row["source"],
         )
-    return decisions
+        for row in rows
+    ]
 
 
-def in_force(db: Database) -> list[Decision]:
-    return [one for one in list_decisions(db) if one.validity is Validity.IN_FORCE]
+def in_force(db: Database, *kinds: DecisionKind) -> list[Decision]:
+    """Of some kinds, or else of all."""
+    found = list_decisions(db, kinds=kinds or None)
+    return [one for one in found if one.validity is Validity.IN_FORCE]
 
 
 def revision(db: Database) -> int:

@@ -68,8 +68,9 @@ def stored_capture(db: Database, capture_id: int | None) -> StoredCapture | None
 
 def best_screenshot(db: Database, shop_id: int) -> str:
     """That of the last live capture or, for a site that was never live, of the latest."""
-    query = """SELECT screenshot FROM captures WHERE shop_id = ? AND screenshot NOT NULL
-               AND NOT pruned AND id NOT IN victim_captures
+    query = """SELECT screenshot FROM captures WHERE shop_id = ?1 AND screenshot NOT NULL
+               AND NOT pruned
+               AND id NOT IN (SELECT id FROM victim_captures_by_shop WHERE shop_id = ?1)
                ORDER BY state = 'live' DESC, recency DESC LIMIT 1"""
     return sql.value(db, query, (shop_id,)) or ""
 
@@ -144,7 +145,10 @@ def observations(db: Database, shop_id: int, limit: int = -1) -> list[Observatio
 
 
 def sightings(db: Database, shop_id: int) -> list[Sighting]:
-    rows = sql.execute(db, "SELECT * FROM own_identifiers WHERE shop_id = ?", (shop_id,))
+    # The view lists the captures of all victims first.
+    is_planted = sql.value(db, "SELECT planted_url FROM shops WHERE id = ?", (shop_id,))
+    table = "own_identifiers" if is_planted else "identifiers"
+    rows = sql.execute(db, f"SELECT * FROM {table} WHERE shop_id = ?", (shop_id,))
     mined = [
         Sighting(
             kind=row["kind"],

@@ -31,10 +31,11 @@ def links_of_shop(db: Database, shop_id: int) -> list[StoredLink]:
     return _links(db, "id IN (SELECT link_id FROM link_shops WHERE shop_id = ?)", [shop_id])
 
 
-def links_of_program(db: Database, program_id: int) -> list[StoredLink]:
+def link_ids_of_program(db: Database, program_id: int) -> list[int]:
     """Hard ones first, then by size."""
     ids = "SELECT link_id FROM shops JOIN link_shops ON shop_id = shops.id WHERE program_id = ?"
-    return _links(db, f"id IN ({ids})", [program_id])
+    query = f"SELECT id FROM links WHERE id IN ({ids}) ORDER BY {_HARD_FIRST}"
+    return sql.column(db, query, (program_id,))
 
 
 def links_by_id(db: Database, ids: Iterable[int]) -> list[StoredLink]:
@@ -63,14 +64,16 @@ def links_among(db: Database, shops: ShopFilter, strengths: Sequence[Strength]) 
             yield Link(kind, value, tuple(names), Strength(strength), weight, reason)
 
 
-def hard_links_by_shop(db: Database, program_id: int) -> dict[str, tuple[int, ...]]:
-    """The IDs of the hard links of each shop of a program that has any."""
+def hard_links_by_shop(db: Database, shops: ShopFilter) -> dict[str, tuple[int, ...]]:
+    """The IDs of the hard links of each shop that has any."""
+    source, terms = filter_sql(shops)
     rows = sql.execute(
         db,
-        """SELECT name, link_id FROM shops CROSS JOIN link_shops ON shop_id = shops.id
-           CROSS JOIN links ON links.id = link_id
-           WHERE program_id = ? AND role = 'shop' AND evidence_group AND strength = 'hard'""",
-        (program_id,),
+        f"""SELECT name, link_id
+            FROM (SELECT id AS held, name {source} AND role = 'shop' AND evidence_group)
+                CROSS JOIN link_shops ON shop_id = held CROSS JOIN links ON links.id = link_id
+            WHERE strength = 'hard'""",
+        terms,
     )
     links: dict[str, tuple[int, ...]] = {}
     for name, link in rows:

@@ -1,18 +1,19 @@
 """When each suspect was found, confirmed, reported and removed."""
 
-import json
 from typing import NamedTuple
 
 from shoptrace.workspace import sql
+from shoptrace.workspace.brands import COUNTS_FOR_BRAND, brand_names
 from shoptrace.workspace.database import Database
 from shoptrace.workspace.shops import IS_SUSPECT
 
 
 class Milestones(NamedTuple):
-    """Times are UTC text, and empty for what has not happened."""
+    """Of shops that have all of them in common. Times are UTC text, or empty for never."""
 
-    found: str
-    confirmed: str
+    shops: int
+    found: str  # a day of the period
+    confirmed: str  # a day
     reported: str
     removed: str
     back: str
@@ -29,31 +30,38 @@ def milestones_between(db: Database, start: str, end: str, brand: str = "") -> l
     """
     rows = sql.execute(
         db,
-        f"""WITH confirmations AS (
-                SELECT shop_id, min(at) AS at FROM decisions
-                WHERE kind = 'fake' AND undone_at ISNULL GROUP BY shop_id
-            ), shops_met AS (
-                SELECT shops.id, registrar, coalesce(first_seen, (
+        f"""WITH shops_met AS (
+                SELECT registrar, counted_brands, coalesce(first_seen, (
                         SELECT min(started_at) FROM observations JOIN nights ON nights.id = night_id
                         WHERE shop_id = shops.id
                     ), '') AS found,
-                    iif(verdict = 'fake', coalesce(confirmations.at, ''), '') AS confirmed,
+                    iif(verdict = 'fake', coalesce((
+                        SELECT min(at) FROM decisions INDEXED BY decisions_by_shop
+                        WHERE shop_id = shops.id AND kind = 'fake' AND undone_at ISNULL
+                    ), ''), '') AS confirmed,
                     reported_at, removed_at, back_at, removed_as, fate
-                FROM shops LEFT JOIN confirmations ON confirmations.shop_id = shops.id
-                    LEFT JOIN takedowns ON takedowns.shop_id = shops.id
-                WHERE role = 'shop' AND verdict IN ('', 'fake')
+                FROM shops LEFT JOIN takedowns ON takedown != '' AND takedowns.shop_id = shops.id
+                WHERE (verdict = 'fake' OR takedown != '' OR first_seen ISNULL
+                        OR first_seen >= :start AND first_seen < :end)
+                    AND role = 'shop' AND verdict IN ('', 'fake')
                     AND ({IS_SUSPECT} OR verdict = 'fake' OR takedown != '')
-                    AND (:brand = ''
-                        OR id IN (SELECT shop_id FROM shop_brands WHERE brand = :brand))
+                    AND (:brand = '' OR {COUNTS_FOR_BRAND})
+                LIMIT -1
             )
-            SELECT found, confirmed, coalesce(reported_at, ''), coalesce(removed_at, ''),
+            SELECT count(*), iif(found >= :start AND found < :end, substr(found, 1, 10), ''),
+                substr(confirmed, 1, 10), coalesce(reported_at, ''), coalesce(removed_at, ''),
                 coalesce(back_at, ''), coalesce(removed_as, ''), coalesce(fate, ''), registrar,
-                (SELECT json_group_array(brand) FROM shop_brands WHERE shop_id = shops_met.id)
+                counted_brands
             FROM shops_met
             WHERE found >= :start AND found < :end OR confirmed >= :start AND confirmed < :end
                 OR reported_at >= :start AND reported_at < :end
                 OR removed_at >= :start AND removed_at < :end
-                OR back_at >= :start AND back_at < :end""",
+                OR back_at >= :start AND back_at < :end
+            GROUP BY 2, 3, 4, 5, 6, 7, 8, 9, 10""",
         {"start": start, "end": end, "brand": brand},
     )
-    return [Milestones._make((*row, json.loads(brands))) for *row, brands in rows]
+    names = {name.encode().lower().decode(): name for name in brand_names(db)}
+    return [
+        Milestones._make((*row, [names[one] for one in brands.split("\x1f")[1:-1]]))
+        for *row, brands in rows
+    ]

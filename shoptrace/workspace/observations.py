@@ -182,10 +182,15 @@ def unlisted_brands_of_hits(db: Database, shop_id: int) -> list[str]:
 def save_status(db: Database, shop_id: int, status: ShopStatus, brands: Iterable[str]) -> None:
     """`brands` replace those that the shop had."""
     lists = {name: json.dumps(one) for name, one in vars(status).items() if isinstance(one, tuple)}
-    sql.update(db, "shops", shop_id, **vars(status) | lists)
-    sql.execute(db, "DELETE FROM shop_brands WHERE shop_id = ?", (shop_id,))
-    rows = [(shop_id, brand) for brand in brands]
-    sql.execute_many(db, "INSERT OR IGNORE INTO shop_brands VALUES (?, ?)", rows)
+    # Only what differs is written, since each column has its indexes and triggers.
+    stored = sql.execute(db, "SELECT * FROM shops WHERE id = ?", (shop_id,)).fetchall()[0]
+    if changed := {k: new for k, new in (vars(status) | lists).items() if new != stored[k]}:
+        sql.update(db, "shops", shop_id, **changed)
+    had = sql.column(db, "SELECT brand FROM shop_brands WHERE shop_id = ?", (shop_id,))
+    if {*had} != {*(brands := list(brands))}:
+        sql.execute(db, "DELETE FROM shop_brands WHERE shop_id = ?", (shop_id,))
+        rows = [(shop_id, brand) for brand in brands]
+        sql.execute_many(db, "INSERT OR IGNORE INTO shop_brands VALUES (?, ?)", rows)
 
 
 def shops_under_other_rules(db: Database, digest: str) -> list[int] | None:

@@ -6,13 +6,12 @@ import sqlite3
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
-from itertools import islice
 
 from shoptrace.basics.clock import days_ago
 from shoptrace.basics.errors import NotStoredError
 from shoptrace.workspace import sql
-from shoptrace.workspace.brands import IS_OF_BRAND, known_brand
-from shoptrace.workspace.database import Database
+from shoptrace.workspace.brands import COUNTS_FOR_BRAND, known_brand
+from shoptrace.workspace.database import Database, StateKey
 
 _LABEL = re.compile(r"(?:P-?)?(\d{1,15})", re.IGNORECASE)
 _IS_CASE = "programs.name || programs.notes || programs.status != ''"
@@ -28,6 +27,16 @@ class Ranking(StrEnum):
     SIZE = "size"
     GROWTH = "growth"
     EXPOSURE = "exposure"
+
+
+_HITS = f"""(
+    SELECT {_EXPOSURE} FROM hits WHERE shop_id = shops.id AND seen_at >= :month
+)"""
+_MEASURES = {
+    Ranking.SIZE: "count(*)",
+    Ranking.GROWTH: "total(joined_at >= :week)",
+    Ranking.EXPOSURE: f"total({_HITS})",
+}
 
 
 class Status(StrEnum):
@@ -87,11 +96,14 @@ def list_programs(
     With a brand, the figures count only that brand's sites.
     """
     if brand := known_brand(db, brand):
-        found = programs_among(
-            db, f"FROM shops WHERE current AND {IS_OF_BRAND}", {"brand": brand}, by
-        )
-        end = None if limit < 0 else offset + limit
-        return islice((one for one in found if one.size), offset, end)
+        shops = f"FROM shops WHERE current AND {COUNTS_FOR_BRAND} AND program_id NOT NULL"
+        query = f"""SELECT program_id {shops} AND +role = 'shop' GROUP BY program_id
+                    ORDER BY {_MEASURES[by]} DESC, count(*) DESC, program_id
+                    LIMIT {limit:d} OFFSET {offset:d}"""
+        terms = {"brand": brand, **_periods()}
+        terms["page"] = json.dumps(sql.column(db, query, terms))
+        shops += " AND program_id IN (SELECT value FROM json_each(:page))"
+        return programs_among(db, shops, terms, by)
     query = f"""SELECT * FROM programs WHERE size
                 ORDER BY {Ranking(by)} DESC, size DESC, id LIMIT ? OFFSET ?"""
     return map(_program, sql.execute(db, query, (limit, offset)))
@@ -104,10 +116,8 @@ def programs_among(
     rows = sql.execute(
         db,
         f"""WITH counted (program_id, size, live, doorways, evidence_groups, growth, exposure) AS (
-                SELECT program_id, {_COUNTS}, total((
-                    SELECT {_EXPOSURE} FROM hits
-                    WHERE shop_id = shops.id AND role = 'shop' AND seen_at >= :month
-                )) {shops} GROUP BY +program_id
+                SELECT program_id, {_COUNTS}, total({_HITS}) FILTER (WHERE role = 'shop')
+                {shops} GROUP BY +program_id
             ) SELECT id, name, notes, status, created_at, brands, successor_id, counted.*
             FROM counted CROSS JOIN programs ON id = program_id
             ORDER BY counted.{Ranking(by)} DESC, counted.size DESC, id""",
@@ -180,7 +190,7 @@ def recount(db: Database) -> None:
 
 
 def _periods() -> dict[str, str]:
-    return {"week": days_ago(_GROWTH_DAYS), "month": days_ago(_EXPOSURE_DAYS)}
+    return {"week": growth_began(), "month": days_ago(_EXPOSURE_DAYS)}
 
 
 def _program(row: sqlite3.Row) -> Program:
@@ -206,9 +216,7 @@ def first_shop(db: Database, program: Program, brand: str = "") -> str:
     """By which a program without a name can be recognised."""
     query = "SELECT min(name) FROM shops WHERE program_id = :program AND role = 'shop'"
     if brand:
-        query += (
-            " AND EXISTS (SELECT * FROM shop_brands WHERE shop_id = shops.id AND brand = :brand)"
-        )
+        query += f" AND {COUNTS_FOR_BRAND}"
     return sql.value(db, query, {"program": program.id, "brand": brand}) or ""
 
 
@@ -217,22 +225,32 @@ def program_totals(db: Database) -> dict[str, int]:
     return dict(zip(("programs", "shops", "live"), map(int, totals.fetchone()), strict=True))
 
 
-def members_by_group(db: Database, program: Program) -> dict[int | None, list[str]]:
-    """Its shops, sorted, by the number of their evidence group."""
+def members_by_group(db: Database, program: Program) -> dict[int | None, dict[str, int]]:
+    """The IDs of its shops by their sorted names, by the number of their evidence group."""
     rows = sql.execute(
         db,
-        """SELECT evidence_group, json_group_array(name) FROM shops
+        """SELECT evidence_group, json_group_object(name, id) FROM shops
            WHERE program_id = ? AND role = 'shop' GROUP BY +evidence_group""",
         (program.id,),
     )
-    return {group: sorted(json.loads(names)) for group, names in rows}
+    return {group: dict(sorted(json.loads(ids).items())) for group, ids in rows}
 
 
-def recent_members(db: Database, program: Program) -> dict[str, str]:
-    """The shops of its `growth`, each with the time when it joined, the latest first."""
-    query = """SELECT name, joined_at FROM shops WHERE program_id = ? AND role = 'shop'
-               AND joined_at >= ? ORDER BY joined_at DESC, id DESC"""
-    return dict(sql.execute(db, query, (program.id, days_ago(_GROWTH_DAYS))))
+def edition_of(db: Database, program: Program) -> str:
+    """It changes whenever the program's members, their evidence groups or any links do."""
+    members = sql.value(db, "SELECT edition FROM programs WHERE id = ?", (program.id,))
+    return f"{members} {sql.recall(db, StateKey.LINKS_EDITION)}"
+
+
+def growth_began() -> str:
+    return days_ago(_GROWTH_DAYS)
+
+
+def recent_members(db: Database, program: Program, limit: int) -> list[str]:
+    """The latest shops of its `growth`."""
+    query = """SELECT name FROM shops WHERE program_id = ? AND role = 'shop'
+               AND joined_at >= ? ORDER BY joined_at DESC, id DESC LIMIT ?"""
+    return sql.column(db, query, (program.id, growth_began(), limit))
 
 
 def sample_of_members(db: Database, program: Program, size: int) -> list[str]:

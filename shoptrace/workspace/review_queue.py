@@ -8,7 +8,15 @@ from shoptrace.workspace.database import Database
 from shoptrace.workspace.decisions import PAIR_KINDS, DecisionKind, in_force
 from shoptrace.workspace.membership import program_ids_of
 from shoptrace.workspace.programs import Program
-from shoptrace.workspace.shops import IS_SUSPECT, ShopFilter, StoredShop, select_shops
+from shoptrace.workspace.shops import (
+    Role,
+    ShopFilter,
+    StoredShop,
+    Verdict,
+    count_shops,
+    filter_sql,
+    select_shops,
+)
 
 
 class Queue(StrEnum):
@@ -17,35 +25,42 @@ class Queue(StrEnum):
     LEFT_OUT = "left-out"  # search hits that triage cleared
 
 
-_QUEUES = {
-    Queue.UNSURE: ("TRUE", "abs(fake_score - :threshold)"),
-    Queue.SUSPECTS: (IS_SUSPECT, "fake_score DESC"),
-    Queue.LEFT_OUT: (f"NOT {IS_SUSPECT}", "fake_score DESC"),
-}
+_IS_SUSPECT = {Queue.UNSURE: None, Queue.SUSPECTS: True, Queue.LEFT_OUT: False}
 
 
 def waiting_shops(
     db: Database, queue: Queue, threshold: float, program: Program | None, skip: int, limit: int
 ) -> list[StoredShop]:
-    condition, order = _QUEUES[queue]
+    source, terms = filter_sql(_waiting(queue, program))
+    order = "abs(fake_score - :threshold)" if queue is Queue.UNSURE else "fake_score DESC"
+    if not program:
+        source += " AND current > 0"
+    if not program and queue is Queue.UNSURE:  # the index gives the nearest on either side
+        side = "SELECT * FROM (SELECT id, fake_score {} AND fake_score {}, id LIMIT :skip + :limit)"
+        above = side.format(source, ">= :threshold ORDER BY fake_score")
+        below = side.format(source, "< :threshold ORDER BY fake_score DESC")
+        source = f"FROM ({above} UNION ALL {below})"
     ids = sql.column(
         db,
-        f"SELECT id {_undecided(program)} AND {condition} ORDER BY {order}, id "
-        "LIMIT :limit OFFSET :skip",
-        {"threshold": threshold, "skip": skip, "limit": limit},
+        f"SELECT id {source} ORDER BY {order}, id LIMIT :limit OFFSET :skip",
+        terms | {"threshold": threshold, "skip": skip, "limit": limit},
     )
     return sorted(select_shops(db, ShopFilter(ids=ids)), key=lambda shop: ids.index(shop.id))
 
 
 def count_waiting(db: Database, program: Program | None = None) -> dict[Queue, int]:
-    counts = ", ".join(f"count(*) FILTER (WHERE {condition})" for condition, _ in _QUEUES.values())
-    row = sql.execute(db, f"SELECT {counts} {_undecided(program)}").fetchone()
-    return dict(zip(_QUEUES, row, strict=True))
+    counts = {one: count_shops(db, _waiting(one, program)) for one in list(Queue)[1:]}
+    return {Queue.UNSURE: sum(counts.values()), **counts}
 
 
-def _undecided(program: Program | None) -> str:
-    return f"""FROM shops WHERE current AND role = 'shop' AND verdict = '' AND fake_score NOT NULL
-               {f"AND program_id = {program.id}" if program else ""}"""
+def _waiting(queue: Queue, program: Program | None) -> ShopFilter:
+    return ShopFilter(
+        program=program.id if program else None,
+        role=Role.SHOP,
+        verdict=Verdict.NONE,
+        scored=True,
+        suspect=_IS_SUSPECT[queue],
+    )
 
 
 def open_doubts(db: Database) -> list[Doubt]:
@@ -53,7 +68,7 @@ def open_doubts(db: Database) -> list[Doubt]:
 
     For two that are apart, `moves` is how many shops `same` would move as the programs stand now.
     """
-    decided = [one for one in in_force(db) if one.kind in PAIR_KINDS]
+    decided = in_force(db, *PAIR_KINDS)
     answered = {frozenset(one.shops) for one in decided}
     apart = [one.shops for one in decided if one.kind is DecisionKind.DIFFERENT]
     program_of = program_ids_of(db, {shop for pair in apart for shop in pair})

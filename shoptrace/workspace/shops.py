@@ -3,14 +3,15 @@
 import json
 import sqlite3
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum, StrEnum
+from typing import Any, NamedTuple
 
 from shoptrace.basics.errors import NotStoredError
 from shoptrace.basics.hosts import refang, shop_name
 from shoptrace.records import ANALYST_PREFIX, State
 from shoptrace.workspace import sql
-from shoptrace.workspace.brands import IS_OF_BRAND
+from shoptrace.workspace.brands import COUNTS_FOR_BRAND, IS_OF_BRAND
 from shoptrace.workspace.database import Database
 from shoptrace.workspace.programs import program_label
 
@@ -95,6 +96,7 @@ class ShopFilter:
     """Which of the current shops are meant. Each field that is not None narrows them."""
 
     ids: Collection[int] | None = None
+    except_ids: Collection[int] | None = None
     names: Collection[str] | None = None
     program: int | None = None
     group: int | None = None
@@ -105,12 +107,25 @@ class ShopFilter:
     state: State | None = None
     verdict: Verdict | None = None
     suspect: bool | None = None
+    scored: bool | None = None
     clustered: bool | None = None  # a suspect, or brought into a program by one
     cleared: bool | None = None  # seen live, and neither suspected, linked nor judged
+    joined_since: str | None = None  # their program
     brand: str | None = None  # a doorway goes with the shop that it leads to
     redirects_to: str | None = None
     change: int | None = None  # the ID of a change that names them
     kind_and_value: tuple[str, str] | None = None  # an identifier that they have or had
+
+
+class WeakSuspects(NamedTuple):
+    """Shops of which the same things are true."""
+
+    scores_low: bool
+    is_old: bool
+    is_unlinked: bool
+    is_listed: bool
+    is_undecided: bool
+    ids: list[int]
 
 
 class ShopOrder(StrEnum):
@@ -133,8 +148,10 @@ RECORDED_VALUES = f"""(
 )"""
 # By its score, its origin or a verdict, or because it resembles the shops of a program.
 IS_SUSPECT = "(suspect OR resembles != '' AND program_id NOT NULL)"
+_LISTS = ("ids", "except_ids", "names")
 _CONDITIONS = {
     "ids": "id IN (SELECT value FROM json_each(:ids))",
+    "except_ids": "id NOT IN (SELECT value FROM json_each(:except_ids))",
     "names": "name IN (SELECT value FROM json_each(:names))",
     "program": "program_id = :program",
     "group": "evidence_group = :group",
@@ -145,10 +162,12 @@ _CONDITIONS = {
     "state": "state = :state",
     "verdict": "verdict = :verdict",
     "suspect": f"{IS_SUSPECT} = :suspect",
+    "scored": "(fake_score NOT NULL) = :scored",
     "clustered": "(suspect OR program_id NOT NULL) = :clustered",
     "cleared": """:cleared = (
         role = 'shop' AND capture_id NOT NULL AND NOT suspect AND program_id ISNULL AND verdict = ''
     )""",
+    "joined_since": "joined_at >= :joined_since",
     "brand": IS_OF_BRAND,
     "redirects_to": "redirects_to = :redirects_to AND redirects_to != ''",
     "change": """name IN (
@@ -159,7 +178,12 @@ _CONDITIONS = {
         SELECT shop_id FROM {RECORDED_VALUES} WHERE {IS_VALUE} UNION ALL
         SELECT shop_id FROM links JOIN link_shops ON link_id = links.id WHERE {IS_VALUE})""",
 }
-_ORDERS = {
+# The conditions that `shop_counts` can answer too.
+_SORTS = {
+    name: _CONDITIONS[name]
+    for name in ("in_program", "role", "state", "verdict", "suspect", "scored", "clustered")
+} | {"brand": COUNTS_FOR_BRAND}
+ORDERS = {
     ShopOrder.NAME: "name",
     ShopOrder.SCORE: "fake_score DESC, id DESC",
     ShopOrder.SCORE_THEN_NAME: "fake_score DESC, name",
@@ -167,7 +191,8 @@ _ORDERS = {
     ShopOrder.NEWEST: "id DESC",
     ShopOrder.ROLE: "role DESC, name",
     ShopOrder.STATE: "role, state, name",
-    ShopOrder.EVIDENCE: "program_id NULLS LAST, evidence_group NULLS LAST, name",
+    # A text sorts after all numbers.
+    ShopOrder.EVIDENCE: "coalesce(program_id, ''), coalesce(evidence_group, ''), name",
 }
 
 
@@ -177,11 +202,24 @@ def group_label(number: int | None) -> str:
 
 def filter_sql(wanted: ShopFilter) -> tuple[str, dict[str, object]]:
     """The FROM and WHERE of a query for the shops, and its parameters."""
-    terms = {name: term for name in _CONDITIONS if (term := getattr(wanted, name)) is not None}
-    source = " AND ".join(["FROM shops WHERE current", *(_CONDITIONS[name] for name in terms)])
-    terms |= {name: json.dumps([*terms[name]]) for name in ("ids", "names") if name in terms}
+    terms = _terms(wanted)
+    is_narrow = wanted.program or wanted.group or wanted.ids or wanted.names
+    conditions = _CONDITIONS | _SORTS if is_narrow else _CONDITIONS
+    source = " AND ".join(["FROM shops WHERE current", *(conditions[name] for name in terms)])
+    terms |= {name: json.dumps([*terms[name]]) for name in terms.keys() & _LISTS}
     terms["kind"], terms["value"] = wanted.kind_and_value or ("", "")
     return source, terms
+
+
+def sorts_sql(wanted: ShopFilter) -> tuple[str, dict[str, object]] | None:
+    """The condition, if it asks only for sorts of shops that are counted, and its parameters."""
+    if (terms := _terms(wanted)).keys() <= _SORTS.keys():
+        return " AND ".join(["TRUE", *(_SORTS[name] for name in terms)]), terms
+    return None
+
+
+def _terms(wanted: ShopFilter) -> dict[str, Any]:
+    return {name: term for name in _CONDITIONS if (term := getattr(wanted, name)) is not None}
 
 
 def select_shops(
@@ -193,7 +231,7 @@ def select_shops(
 ) -> Iterator[StoredShop]:
     source, terms = filter_sql(wanted)
     # With a plus, SQLite sorts the few that it found, rather than walk an index of all shops.
-    by = ("+" if wanted.redirects_to or wanted.kind_and_value else "") + _ORDERS[order]
+    by = ("+" if wanted.redirects_to or wanted.kind_and_value else "") + ORDERS[order]
     if limit is not None:  # only the rows of the page are read whole
         page = f"SELECT id {source} ORDER BY {by} LIMIT {limit:d} OFFSET {offset:d}"
         source, by = f"FROM shops WHERE id IN ({page})", f"+{by}"
@@ -201,13 +239,46 @@ def select_shops(
 
 
 def count_shops(db: Database, wanted: ShopFilter = ALL_SHOPS) -> int:
+    if sorts := sorts_sql(wanted):
+        query = f"SELECT total(shops) FROM shop_counts WHERE current AND {sorts[0]}"
+        return int(sql.value(db, query, sorts[1]))
     source, terms = filter_sql(wanted)
     return int(sql.value(db, f"SELECT count(*) {source}", terms))
 
 
 def matching_ids(db: Database, wanted: ShopFilter) -> set[int]:
+    if wanted.ids and replace(wanted, ids=None) == ALL_SHOPS:
+        return set(wanted.ids) - former_ids(db)
     source, terms = filter_sql(wanted)
-    return set(sql.column(db, f"SELECT id {source}", terms))
+    return set(sql.numbers(db, f"SELECT id {source}", terms))
+
+
+def former_ids(db: Database) -> set[int]:
+    """Of the shops whose domain has been registered anew."""
+    return set(sql.numbers(db, "SELECT id FROM shops WHERE current = 0"))
+
+
+def holders_of_value(db: Database, kind: str, value: str) -> set[int]:
+    """As `kind_and_value` chooses them, but sooner if they are many."""
+    terms = {"kind": kind, "value": value}
+    shown = set(sql.numbers(db, f"SELECT shop_id AS id FROM identifiers WHERE {IS_VALUE}", terms))
+    planted = shown.intersection(sql.numbers(db, "SELECT id FROM shops WHERE planted_url != ''"))
+    query = f"""SELECT shop_id AS id FROM links JOIN link_shops ON link_id = links.id
+                WHERE {IS_VALUE}
+                UNION ALL SELECT shop_id FROM {RECORDED_VALUES} WHERE {IS_VALUE}"""
+    if planted:
+        query += f""" UNION ALL SELECT shop_id FROM own_identifiers WHERE {IS_VALUE}
+                      AND shop_id IN (SELECT one.value FROM json_each(:planted) one)"""
+    shown -= planted
+    shown.update(sql.numbers(db, query, terms | {"planted": json.dumps([*planted])}))
+    return shown - former_ids(db)
+
+
+def innocent_names(db: Database) -> list[str]:
+    """The official sites, and those that an analyst found legitimate."""
+    query = """SELECT name FROM shops INDEXED BY shops_innocent
+               WHERE current AND (role = 'official' OR verdict = 'legitimate')"""
+    return sql.column(db, query)
 
 
 def shop_names(db: Database, wanted: ShopFilter = ALL_SHOPS) -> list[str]:
@@ -226,11 +297,23 @@ def get_shop(db: Database, url: str) -> StoredShop:
     )
 
 
-def fake_without_sale(db: Database, wanted: ShopFilter, threshold: float) -> set[int]:
-    """Those that would look fake even with ordinary prices and a neutral name."""
+def weak_suspects(
+    db: Database, wanted: ShopFilter, threshold: float, old_days: int
+) -> list[WeakSuspects]:
+    """Those that would not look fake with ordinary prices and a neutral name."""
     source, terms = filter_sql(wanted)
-    query = f"SELECT id {source} AND score_without_sale >= :threshold"
-    return set(sql.column(db, query, terms | {"threshold": threshold}))
+    rows = sql.execute(
+        db,
+        f"""SELECT coalesce(fake_score, 0) < :threshold,
+                (planted_url = '' AND julianday(last_live) - julianday(registered_at) >= :old + 1)
+                    IS TRUE,
+                evidence_group ISNULL, origin = {Origin.LIST:d}, verdict = '', json_group_array(id)
+            FROM shops WHERE id IN (SELECT id {source})
+                AND (score_without_sale >= :threshold) IS NOT TRUE
+            GROUP BY 1, 2, 3, 4, 5""",
+        terms | {"threshold": threshold, "old": old_days},
+    )
+    return [WeakSuspects._make((*facts, json.loads(ids))) for *facts, ids in rows]
 
 
 def planted_urls(db: Database) -> dict[str, str]:

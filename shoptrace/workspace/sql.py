@@ -1,5 +1,6 @@
 """Runs SQL. Only `workspace` may import it; other packages call its named queries."""
 
+import json
 import re
 import sqlite3
 from collections.abc import Iterable, Sequence
@@ -35,6 +36,12 @@ def value(db: Database, query: str, parameters: Parameters = ()) -> Any:
 
 def column(db: Database, query: str, parameters: Parameters = ()) -> list[Any]:
     return [one[0] for one in execute(db, query, parameters)]
+
+
+def numbers(db: Database, query: str, parameters: Parameters = ()) -> list[int]:
+    """The column `id`. Many come several times sooner in one text than in a row each."""
+    joined = value(db, f"SELECT group_concat(id) FROM ({query})", parameters)
+    return list(json.loads(f"[{joined or ''}]"))
 
 
 def insert(db: Database, table: str, **columns: object) -> int:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Collection, Iterator, Sequence
+from typing import Any
 from urllib.parse import unquote
 
 from shoptrace.basics.errors import InputError
@@ -18,7 +19,8 @@ from shoptrace.records import SearchKind
 from shoptrace.workspace import sql
 from shoptrace.workspace.database import Database
 from shoptrace.workspace.programs import Program, get_program, program_label
-from shoptrace.workspace.shops import RECORDED_VALUES, ShopFilter
+from shoptrace.workspace.shops import RECORDED_VALUES, ShopFilter, holders_of_value
+from shoptrace.workspace.substrings import Texts, candidates
 from shoptrace.workspace.trait_index import (
     IndexedTrait,
     get_trait,
@@ -31,7 +33,7 @@ from shoptrace.workspace.trait_index import (
 Key = tuple[str, str]  # the kind and the value of an identifier or a trait
 SHORTEST_PART = 3
 _LIKE = "LIKE :part ESCAPE '\\'"
-_IS_ANY = "COLLATE NOCASE IN (SELECT value FROM json_each(:part))"
+_MOST_CANDIDATES = 20_000  # with more, reading the shops in order of their names is sooner
 _ADDRESS = re.compile(r"(?:https?:)?(?://)?(?:www\.)?([^\s/?#]+\.[^\s/?#]+)?(/[^\s?#]*)\S*")
 _SENTENCE_END = re.compile(r"[.!?]\s|[\n。！？]")
 _MOST_WORDS = 40
@@ -44,14 +46,14 @@ _SUGGESTIONS = 5
 def values_pasted(db: Database, pasted: str, limit: int) -> list[Key]:
     """The identifiers that a text spells or, failing those, that stand whole in it."""
     for read in (pasted_spellings, embedded_spellings):
-        if found := _values(db, _IS_ANY, json.dumps(sorted(read(pasted))), limit):
+        if found := _values(db, sorted(read(pasted)), limit):
             return found
     digits = dialled_digits(unwrap(pasted))
-    return _values(db, _LIKE, f"+%{digits}", limit) if digits else []
+    return _values_like(db, digits, f"+%{digits}", limit) if digits else []
 
 
 def values_holding(db: Database, text: str, limit: int) -> list[Key]:
-    return _values(db, _LIKE, sql.containing(text), limit) if len(text) >= SHORTEST_PART else []
+    return _values_like(db, text, sql.containing(text), limit) if len(text) >= SHORTEST_PART else []
 
 
 def traits_holding(db: Database, text: str, limit: int) -> list[IndexedTrait]:
@@ -95,15 +97,15 @@ def holders_filter(db: Database, kind: str, value: str) -> ShopFilter:
     """The sites that have or had an identifier or a trait."""
     if kind in list(SearchKind):
         return ShopFilter(ids=holders_of_trait(db, kind, value))
-    return ShopFilter(kind_and_value=(kind, value))
+    return ShopFilter(ids=holders_of_value(db, kind, value))
 
 
 def one_value(db: Database, typed: str, kind: str = "") -> Key:
     """The one stored identifier or trait that a user means."""
     typed = typed.encode(errors="replace").decode()
     found: list[Key] = []
-    for candidates in _meanings(db, typed):
-        if found := [key for key in candidates if key[0] == base_kind(kind or key[0])]:
+    for keys in _meanings(db, typed):
+        if found := [key for key in keys if key[0] == base_kind(kind or key[0])]:
             break
     if len(found) == 1:
         return found[0]
@@ -118,23 +120,17 @@ def one_value(db: Database, typed: str, kind: str = "") -> Key:
 
 
 def shops_holding(db: Database, text: str, limit: int) -> list[int]:
-    """The IDs of those with the text in their name, title or registrar."""
-    return sql.column(
-        db,
-        f"""SELECT id FROM shops WHERE current
-            AND (name {_LIKE} OR title {_LIKE} OR registrar {_LIKE}) LIMIT :limit""",
-        {"part": sql.containing(text), "limit": limit},
-    )
+    """The IDs of the first by name with the text in their name, title or registrar."""
+    return _shops_like(db, "id", f"name {_LIKE} OR title {_LIKE} OR registrar {_LIKE}", text, limit)
 
 
 def names_holding(db: Database, text: str, limit: int) -> list[str]:
     """The names of shops, first those that begin with the text."""
-    return sql.column(
-        db,
-        f"""SELECT name FROM shops WHERE current AND name {_LIKE}
-            ORDER BY instr(name, :text) != 1, name LIMIT :limit""",
-        {"part": sql.containing(text), "text": text, "limit": limit},
-    )
+    query = """SELECT name FROM shops WHERE current AND name >= ?1 AND name < ?1 || char(1114111)
+               ORDER BY name LIMIT ?2"""
+    if len(names := sql.column(db, query, (text, limit))) < limit:
+        names += _shops_like(db, "name", f"name {_LIKE}", text, limit)
+    return list(dict.fromkeys(names))[:limit]
 
 
 def programs_holding(db: Database, text: str, number: int | None, limit: int) -> list[Program]:
@@ -209,9 +205,27 @@ def _mask_numbers(text: str) -> str:
     return re.sub(r"\d+", "0", text)
 
 
-def _values(db: Database, condition: str, part: str, limit: int) -> list[Key]:
+def _shops_like(db: Database, column: str, condition: str, text: str, limit: int) -> list[Any]:
+    source, terms = candidates(Texts.TITLES, text)
+    ids = sql.numbers(db, f"SELECT shop_id AS id {source} LIMIT {_MOST_CANDIDATES}", terms)
+    shops = "shops INDEXED BY shops_to_search WHERE current = 1"
+    if len(ids) < _MOST_CANDIDATES:
+        shops = "shops WHERE current AND id IN (SELECT value FROM json_each(:ids))"
+    query = f"SELECT {column} FROM {shops} AND ({condition}) ORDER BY name LIMIT {limit:d}"
+    return sql.column(db, query, {"part": sql.containing(text), "ids": json.dumps(ids)})
+
+
+def _values_like(db: Database, part: str, pattern: str, limit: int) -> list[Key]:
+    source, terms = candidates(Texts.VALUES, part)
+    query = f"""SELECT value {source} WHERE value {_LIKE}
+                UNION ALL SELECT value FROM {RECORDED_VALUES} WHERE value {_LIKE} LIMIT {limit:d}"""
+    return _values(db, sql.column(db, query, terms | {"part": pattern}), limit)
+
+
+def _values(db: Database, values: Sequence[str], limit: int) -> list[Key]:
     found: set[Key] = set()
     for table in ("links", "identifiers", RECORDED_VALUES):
-        query = f"SELECT DISTINCT kind, value FROM {table} WHERE value {condition} LIMIT :limit"
-        found |= set(map(tuple, sql.execute(db, query, {"part": part, "limit": limit})))
+        query = f"""SELECT DISTINCT kind, value FROM {table}
+                    WHERE value COLLATE NOCASE IN (SELECT value FROM json_each(?)) LIMIT ?"""
+        found |= set(map(tuple, sql.execute(db, query, (json.dumps(values), limit))))
     return sorted(found)

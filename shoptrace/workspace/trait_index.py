@@ -5,9 +5,9 @@ import struct
 import zlib
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from xxhash import xxh3_64_intdigest
 
@@ -15,6 +15,10 @@ from shoptrace.basics.text import UNSPACED, fold
 from shoptrace.records import SearchKind
 from shoptrace.workspace import sql
 from shoptrace.workspace.database import Database, StateKey
+from shoptrace.workspace.substrings import Texts, candidates, index_substrings, quoted
+
+if TYPE_CHECKING:
+    from shoptrace.workspace.trait_holders import Ids
 
 # A pass rewrites most pages of the index of hashes, however few traits it brings.
 READINGS_OF_A_PASS = 2_000
@@ -28,7 +32,7 @@ _AS_TOKENIZED = bytes(c if c > 127 or chr(c).isalnum() else 32 for c in range(25
 class IndexedTrait(NamedTuple):
     kind: str
     value: str
-    readings: Sequence[int]
+    readings: bytes  # packed
     in_longer_word: bool = False  # that is the only place where it has a word that was sought
 
 
@@ -49,6 +53,11 @@ def index_traits(db: Database, least_readings: int = 1) -> None:
     while _waiting(db) >= least_readings:
         with db.writing():
             _add(db, _take_from_queue(db))
+    if least_readings == 1:
+        from shoptrace.workspace.trait_holders import pack_full_blocks
+
+        index_substrings(db)
+        pack_full_blocks(db)
 
 
 def count_unindexed(db: Database) -> int:
@@ -62,7 +71,7 @@ def note_all_read(db: Database) -> None:
 
 
 def get_trait(db: Database, kind: str, value: str) -> IndexedTrait:
-    return IndexedTrait(kind, value, _unpack(_packed_readings(db, kind, value)))
+    return IndexedTrait(kind, value, _packed_readings(db, kind, value))
 
 
 def traits_with(
@@ -78,41 +87,36 @@ def traits_with(
 
     `longer` has the words that may stand in a word's place.
     """
-    choices = [[*map(_quoted, (longer or {}).get(word, ())), _quoted(word)] for word in words]
+    choices = [[*map(quoted, (longer or {}).get(word, ())), quoted(word)] for word in words]
     choices[-1][-1] += "*" * last_is_prefix
     every = " AND ".join(f"({' OR '.join(some)})" for some in choices)
     rows = sql.execute(
         db,
         """SELECT kind, value, readings FROM traits
            WHERE id IN (SELECT rowid FROM trait_words WHERE trait_words MATCH ? LIMIT ?)""",
-        (f"({every}) {'AND' if listings else 'NOT'} {_quoted(_LISTING)}", limit),
+        (f"({every}) {'AND' if listings else 'NOT'} {quoted(_LISTING)}", limit),
     )
-    return [IndexedTrait(kind, value, _unpack(readings)) for kind, value, readings in rows]
+    return [IndexedTrait(*row) for row in rows]
 
 
 def words_around(db: Database, part: str, limit: int) -> list[str]:
     """The longer words of the index that hold a part, as "handbags" holds "bags"."""
-    query = "SELECT word FROM trait_vocabulary WHERE instr(word, ?1) AND word != ?1 LIMIT ?2"
-    return sql.column(db, query, (part, limit))
+    source, terms = candidates(Texts.WORDS, part)
+    query = f"SELECT word {source} WHERE instr(word, :part) AND word != :part LIMIT :limit"
+    return sql.column(db, query, terms | {"part": part, "limit": limit})
 
 
-def shops_of_readings(db: Database, traits: Iterable[IndexedTrait]) -> dict[int, int]:
-    """The ID of the site of each of their readings. What a victim's own pages show is left out."""
-    readings = sorted(set[int]().union(*(one.readings for one in traits)))
-    rows = sql.execute(
-        db,
-        """SELECT readings.id, shop_id FROM json_each(?) wanted
-           CROSS JOIN readings ON readings.id = wanted.value CROSS JOIN captures USING (content)
-           WHERE shop_id NOT IN (SELECT id FROM shops INDEXED BY shops_to_search WHERE current = 0)
-               AND captures.id NOT IN victim_captures""",
-        (json.dumps(readings),),
-    )
-    return dict(rows)
+def holders_of_traits(db: Database, traits: Sequence[IndexedTrait]) -> "list[Ids]":
+    """For each, the sorted IDs of the sites that have or had it."""
+    if not traits:
+        return []
+    from shoptrace.workspace.trait_holders import holders_of_readings
+
+    return holders_of_readings(db, [one.readings for one in traits])
 
 
 def holders_of_trait(db: Database, kind: str, value: str) -> set[int]:
-    """The IDs of the sites that have or had it."""
-    return set(shops_of_readings(db, [get_trait(db, kind, value)]).values())
+    return set(holders_of_traits(db, [get_trait(db, kind, value)])[0].tolist())
 
 
 def present_holders(db: Database, kind: str, value: str) -> set[int]:
@@ -120,7 +124,7 @@ def present_holders(db: Database, kind: str, value: str) -> set[int]:
     query = """SELECT shops.id FROM json_each(?) wanted
                CROSS JOIN readings ON readings.id = wanted.value CROSS JOIN captures USING (content)
                CROSS JOIN shops ON shops.id = shop_id AND capture_id = captures.id AND current"""
-    return set(sql.column(db, query, (json.dumps(get_trait(db, kind, value).readings),)))
+    return set(sql.column(db, query, (json.dumps(_unpack(_packed_readings(db, kind, value))),)))
 
 
 def last_capture_showing(
@@ -155,7 +159,7 @@ def forget_unused_traits(db: Database) -> None:
                     _shrink(db, number, [one for one in readings if one in kept])
     sql.execute(
         db,
-        """DELETE FROM trait_vocabulary
+        """DELETE FROM known_words
            WHERE NOT EXISTS (SELECT 1 FROM trait_words('"' || word || '"'))""",
     )
 
@@ -228,7 +232,7 @@ def _add(db: Database, traits: dict[str, dict[str, bytearray]]) -> None:
 def _add_to_vocabulary(db: Database, text: str) -> None:
     tokens = set(text.encode().translate(_AS_TOKENIZED).split())
     words = sorted(filter(str.isalpha, (x.decode() for x in tokens if len(x) in _WORD_LENGTHS)))
-    query = "INSERT OR IGNORE INTO trait_vocabulary SELECT value FROM json_each(?)"
+    query = "INSERT OR IGNORE INTO known_words (word) SELECT value FROM json_each(?)"
     sql.execute(db, query, (json.dumps(words),))
 
 
@@ -236,10 +240,6 @@ def _indexed_text(kind: str, value: str) -> str:
     """The tokenizer splits ASCII as `words_of` does, and takes all other signs for letters."""
     text = value if value.isascii() else " ".join(words_of(value))
     return f"{text} {_LISTING}" if kind == SearchKind.LISTING else text
-
-
-def _quoted(word: str) -> str:
-    return '"' + word.replace('"', '""') + '"'
 
 
 def _hash(kind: str, value: str) -> int:

@@ -137,7 +137,7 @@ def test_the_index_agrees_with_sets_over_many_passes(tmp_path, monkeypatch):
                 expected.setdefault(value, []).append(reading)
         trait_index.index_traits(workspace.db)
         found = trait_index.traits_with(workspace.db, ["uni"], 100)
-        assert sorted((one.value, list(one.readings)) for one in found) == sorted(expected.items())
+        assert {one.value: list(trait_index._unpack(one.readings)) for one in found} == expected
 
 
 def test_a_watch_reports_each_further_site_once(tmp_path):

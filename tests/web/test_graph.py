@@ -3,11 +3,13 @@ from itertools import pairwise
 
 import pytest
 
+from shoptrace.analyst import graph_rows as drawing
 from shoptrace.analyst.dossiers import program_dossier
+from shoptrace.analyst.outlines import Outline
 from shoptrace.basics.graphs import shortest_path
-from shoptrace.web import graph as drawing
 from shoptrace.web.graph import lay_out
 from shoptrace.workspace.links import hard_links_by_shop
+from shoptrace.workspace.shops import ShopFilter
 from tests.builders import filled, shop
 
 
@@ -23,9 +25,9 @@ def test_a_tangled_program_is_drawn_small_whole_and_true(tmp_path):
         for n in range(64)
     ]
     with filled(tmp_path, captures) as workspace:
-        shop_links = hard_links_by_shop(workspace.db, 1)
+        shop_links = hard_links_by_shop(workspace.db, ShopFilter(program=1))
         dossier = program_dossier(workspace.db, "P-0001")
-        graph = lay_out(workspace.db, dossier.program, shop_links)
+        graph = lay_out(workspace.db, Outline(workspace.db, dossier.program))
     rows = [row for box in graph.boxes for row in box.rows]
     assert len(dossier.evidence_groups) == 10 and len(rows) <= 16
     assert [box.group for box in graph.boxes][-2:] == ["more", ""]

@@ -62,14 +62,17 @@ def period_figures(db: Database, period: Period, brand: str = "") -> PeriodRepor
     shops = milestones_between(db, str(period.first), str(period.last + timedelta(1)), brand)
     timeline = {}
     for step in STEPS:
-        counts = Counter(part_of.get(getattr(shop, step)[:10]) for shop in shops)
+        counts = Counter[str | None]()
+        for one in shops:
+            counts[part_of.get(getattr(one, step)[:10])] += one.shops
         timeline[step] = {name: counts[name] for name in parts}
     removed = [shop for shop in shops if shop.removed[:10] in part_of]
     durations = Counter(bisect([*_DURATIONS], days) for days in _days_to_removal(removed))
-    causes = Counter(shop.removed_as for shop in removed)
+    causes = Counter(one.removed_as for one in removed for _ in range(one.shops))
     by_brand, by_registrar = defaultdict(list), defaultdict(list)
+    firms = {name: firm_key(name) for name in {shop.registrar for shop in shops}}
     for shop in shops:
-        by_registrar[firm_key(shop.registrar)].append(shop)
+        by_registrar[firms[shop.registrar]].append(shop)
         for name in [brand] if brand else shop.brands or ["No watched brand"]:
             by_brand[name].append(shop)
     registrars = {
@@ -104,12 +107,12 @@ def _tally(name: str, shops: Sequence[Milestones], days: Mapping[str, str]) -> T
     durations = _days_to_removal(removed)
     return Tally(
         name,
-        found=sum(shop.found[:10] in days for shop in shops),
-        confirmed=sum(shop.confirmed[:10] in days for shop in shops),
-        reported=len(reported),
-        removed=len(removed),
-        back=sum(shop.back[:10] in days for shop in shops),
-        still_live=sum(shop.fate in STILL_LIVE for shop in reported),
+        found=sum(one.shops for one in shops if one.found in days),
+        confirmed=sum(one.shops for one in shops if one.confirmed in days),
+        reported=sum(one.shops for one in reported),
+        removed=sum(one.shops for one in removed),
+        back=sum(one.shops for one in shops if one.back[:10] in days),
+        still_live=sum(one.shops for one in reported if one.fate in STILL_LIVE),
         median_days=round(median(durations), 1) if durations else None,
     )
 
@@ -123,4 +126,5 @@ def _days_to_removal(removed: Sequence[Milestones]) -> list[float]:
         )
         for s in removed
         if s.reported and s.reported[:10] <= s.removed[:10]
+        for _ in range(s.shops)
     ]
