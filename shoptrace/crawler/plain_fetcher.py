@@ -30,6 +30,7 @@ from shoptrace.crawler.personas import CHROME_VERSION, page_headers
 from shoptrace.crawler.proxy.dialers import (
     Connection,
     DirectDialer,
+    HostCheck,
     UnreachableError,
     UpstreamDialer,
     make_dialer,
@@ -52,8 +53,8 @@ class PlainFetcher:
     """Raises `ShoptraceError` when our own resolver or proxy fails. It keeps a little of each
     host, so a long run takes a new one now and then."""
 
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+    def __init__(self, settings: Settings, check_host: HostCheck | None = None) -> None:
+        self._settings, self._check_host = settings, check_host
         self._dialer = make_dialer(settings.network)
         self.address = self._dialer.address
         self._slots: dict[str, asyncio.Semaphore] = {}
@@ -68,14 +69,17 @@ class PlainFetcher:
         A redirect to a site for which `stop_at` holds ends there, without a page.
         """
         cookies: dict[str, dict[str, str]] = {}  # by site
+        first_urls = start_urls(Target(name))
 
         async def load_one(url: str, referrer: str) -> PageLoad:
             if stop_at and stop_at(site_of(url)):
                 return PageLoad(url)
-            return await self._load(url, referrer, cookies.setdefault(site_of(url), {}))
+            # Only a redirect lets a shop choose the request. To check a whole feed would be slow.
+            check = None if url in first_urls else self._check_host
+            return await self._load(url, referrer, cookies.setdefault(site_of(url), {}), check)
 
         loads = []
-        for url in start_urls(Target(name)):
+        for url in first_urls:
             load = await follow_redirects(
                 load_one, url, self._settings.capture.referrer, _MOST_HOPS
             )
@@ -91,11 +95,15 @@ class PlainFetcher:
             return None
         return (await self._load(url_of_no_host(), "", {})).page
 
-    async def _load(self, url: str, referrer: str, cookies: dict[str, str]) -> PageLoad:
+    async def _load(
+        self, url: str, referrer: str, cookies: dict[str, str], check: HostCheck | None = None
+    ) -> PageLoad:
         capture = self._settings.capture
         try:
             host, port = host_and_port(url)
             address = await self.address(host := host.encode("idna").decode())
+            if check:
+                await check(host)
             most = capture.visits_per_address if address else capture.visits_per_host
             async with self._slots.setdefault(address or host, asyncio.Semaphore(most)):
                 page = await self._in_time(url, host, port, address, referrer, cookies)

@@ -18,6 +18,7 @@ from shoptrace.crawler.browser.sandbox import is_own_host, is_test_web
 from shoptrace.crawler.client import SharedServices
 from shoptrace.crawler.downloading import WORK, VisitRequest, scrapy_settings
 from shoptrace.crawler.loads import MEGABYTE, host_and_port
+from shoptrace.crawler.lookups.private_names import private_name_check
 from shoptrace.crawler.proxy.egress import EgressProxy
 from shoptrace.crawler.suspicion import Suspicion
 from shoptrace.crawler.visitor import Visitor
@@ -41,6 +42,7 @@ def crawl(
     # The browser stops a heavy page first. This cap is for what it does not count.
     max_bytes = 2 * int(settings.capture.max_load_megabytes * MEGABYTE)
     with EgressProxy(settings.network, max_bytes=max_bytes) as egress:
+        egress.check_host = private_name_check(settings, egress.url)
         process = AsyncCrawlerProcess(scrapy_settings(settings.capture, egress.url))
         process.crawl(ShopSpider, targets, settings, egress, suspicion, callbacks)
         process.start(install_signal_handlers=False)

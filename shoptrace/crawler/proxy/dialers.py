@@ -4,6 +4,7 @@ import asyncio
 import os
 import socket
 from base64 import b64encode
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from ipaddress import ip_address
 from urllib.parse import unquote, urlsplit
@@ -19,6 +20,7 @@ from shoptrace.crawler.resolver import make_resolver
 from shoptrace.settings.network import NetworkSettings
 
 Connection = tuple[asyncio.StreamReader, asyncio.StreamWriter]
+HostCheck = Callable[[str], Awaitable[None]]  # it raises `RefusedError`
 
 _CONNECT_SECONDS = 10
 _ADDRESSES_TRIED = 3

@@ -14,6 +14,7 @@ from shoptrace.basics.errors import ShoptraceError
 from shoptrace.crawler.proxy.dialers import (
     Connection,
     DirectDialer,
+    HostCheck,
     UnreachableError,
     UpstreamDialer,
     UpstreamError,
@@ -82,6 +83,7 @@ class EgressProxy:
         self._clients: set[asyncio.Task[None]] = set()
         self._fault: ShoptraceError | None = None
         self.url = ""
+        self.check_host: HostCheck | None = None  # beside the dialer's own
 
     def __enter__(self) -> Self:
         self._loop = asyncio.new_event_loop()
@@ -197,6 +199,8 @@ class EgressProxy:
 
     async def _connect(self, request: _ProxyRequest, *, tunnel: bool = False) -> Connection:
         try:
+            if self.check_host:
+                await self.check_host(request.host)
             if not tunnel and (upstream := self._plain_upstream(request)):
                 upstream.check(request.host)
                 return await upstream.connect_to_proxy()

@@ -12,6 +12,9 @@ from typing import NoReturn
 
 from shoptrace.basics.budget import allow_most_open_files
 from shoptrace.basics.errors import ShoptraceError
+from shoptrace.crawler.lookups.private_names import private_name_check
+from shoptrace.crawler.proxy.dialers import HostCheck
+from shoptrace.crawler.proxy.egress import EgressProxy
 from shoptrace.features.extract import warm_up
 from shoptrace.night.screening.outages import OutageCheck
 from shoptrace.night.screening.records import ScreeningJob
@@ -22,10 +25,10 @@ _LOOKUPS_AT_ONCE = 64
 _REPORT_SECONDS = 0.2
 
 
-async def screen(pipe: Connection, job: ScreeningJob) -> NoReturn:
+async def screen(pipe: Connection, job: ScreeningJob, check_host: HostCheck | None) -> NoReturn:
     loop = asyncio.get_running_loop()
     loop.set_default_executor(ThreadPoolExecutor(_LOOKUPS_AT_ONCE))
-    screener, check = Screener(job, reading=pipe.send), OutageCheck(job)
+    screener, check = Screener(job, pipe.send, check_host), OutageCheck(job)
     running: set[asyncio.Task[None]] = set()
     faults: list[BaseException] = []
 
@@ -62,7 +65,9 @@ def main(pipe: Connection) -> None:
     warm_up()
     gc.freeze()  # what the imports have made is never garbage
     try:
-        asyncio.new_event_loop().run_until_complete(screen(pipe, job))
+        with EgressProxy(job.settings.network) as egress:
+            check_host = private_name_check(job.settings, egress.url)
+            asyncio.new_event_loop().run_until_complete(screen(pipe, job, check_host))
     except ShoptraceError as error:
         pipe.send(ShoptraceError(str(error)))
         threading.Event().wait()  # until the pipe is closed

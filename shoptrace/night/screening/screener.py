@@ -6,6 +6,7 @@ import secrets
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from time import monotonic
 
 from protego import Protego
@@ -17,6 +18,7 @@ from shoptrace.basics.reference_lists import load_lists
 from shoptrace.crawler.loads import PageLoad, start_urls
 from shoptrace.crawler.personas import ROBOTS_NAME
 from shoptrace.crawler.plain_fetcher import PlainFetcher
+from shoptrace.crawler.proxy.dialers import HostCheck
 from shoptrace.night.screening.inspecting import Inspector
 from shoptrace.night.screening.records import Candidate, NameOutcome, Screened, ScreeningJob
 from shoptrace.pages.parsed import ParsedPage
@@ -46,7 +48,12 @@ class _OwnerNames:
 class Screener:
     """`reading` is told of each name before its page is parsed, which may crash the process."""
 
-    def __init__(self, job: ScreeningJob, reading: Callable[[QueuedName | None], None]) -> None:
+    def __init__(
+        self,
+        job: ScreeningJob,
+        reading: Callable[[QueuedName | None], None],
+        check_host: HostCheck | None,
+    ) -> None:
         self._settings, self._watchlist = job.settings, job.watchlist
         self._reading = reading
         self._inspector = Inspector(job.watchlist)
@@ -55,13 +62,14 @@ class Screener:
         self._pause, self._next_start = job.workers / job.settings.sweep.names_per_second, 0.0
         self._owner = _OwnerNames(-1, asyncio.Semaphore())
         self._count = 0
-        self.fetcher = PlainFetcher(job.settings)
+        self._new_fetcher = partial(PlainFetcher, job.settings, check_host)
+        self.fetcher = self._new_fetcher()
 
     async def screen(self, name: QueuedName) -> tuple[Screened, PageLoad | None, float]:
         """With the answer, if the name was asked, and when that was. Names come owner by owner."""
         self._count += 1
         if not self._count % _NAMES_PER_FETCHER:
-            self.fetcher = PlainFetcher(self._settings)
+            self.fetcher = self._new_fetcher()
         if self._owner.key != name.owner:
             slots = asyncio.Semaphore(self._settings.capture.visits_per_address)
             self._owner = _OwnerNames(name.owner, slots)
