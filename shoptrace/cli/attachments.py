@@ -8,6 +8,7 @@ import typer
 from shoptrace.basics.errors import InputError
 from shoptrace.cli.common import (
     DEFAULT_WORKSPACE,
+    AuthorOption,
     JsonOption,
     WorkspaceOption,
     open_workspace,
@@ -17,7 +18,6 @@ from shoptrace.cli.common import (
 )
 
 _SUBJECT = "A shop, or a program such as P-0001."
-_Author = Annotated[str, typer.Option(metavar="NAME", help="Default: your login name.")]
 
 
 def attach(
@@ -27,7 +27,7 @@ def attach(
         typer.Argument(metavar="FILE...", exists=True, dir_okay=False, help="Up to 50 MB each."),
     ],
     note: Annotated[str, typer.Option(metavar="TEXT", help="What it is. Packs show it.")] = "",
-    author: _Author = "",
+    author: AuthorOption = "",
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
 ) -> None:
     """Attach files, such as a test purchase's receipt, to a shop or a case."""
@@ -73,7 +73,7 @@ def attachments(
 
 def detach(
     number: Annotated[int, typer.Argument(metavar="ID", help="As `attachments` lists it.")],
-    author: _Author = "",
+    author: AuthorOption = "",
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
 ) -> None:
     """Take an attached file off its shop or case, and erase it unless a pack has held it."""

@@ -47,6 +47,11 @@ MaxDurationOption = Annotated[
 ]
 
 
+SchedulerOption = Annotated[
+    str, typer.Option(metavar="ADDRESS", help="A Dask scheduler to spread the work over.")
+]
+
+
 def run(
     brands: Annotated[
         Path | None,
@@ -61,9 +66,7 @@ def run(
     proxy: ProxyOption = "",
     no_lookups: NoLookupsOption = False,
     max_duration: MaxDurationOption = None,
-    scheduler: Annotated[
-        str, typer.Option(metavar="ADDRESS", help="A Dask scheduler to spread the visits over.")
-    ] = "",
+    scheduler: SchedulerOption = "",
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
 ) -> None:
     """One night: search, capture, link and cluster."""

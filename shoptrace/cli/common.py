@@ -28,6 +28,7 @@ WorkspaceOption = Annotated[
         help="The folder with the database, the files and the settings.",
     ),
 ]
+AuthorOption = Annotated[str, typer.Option(metavar="NAME", help="Default: your user name.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 

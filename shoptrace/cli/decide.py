@@ -12,6 +12,7 @@ import typer
 from shoptrace.basics.errors import InputError
 from shoptrace.cli.common import (
     DEFAULT_WORKSPACE,
+    AuthorOption,
     JsonOption,
     WorkspaceOption,
     open_workspace,
@@ -29,7 +30,6 @@ if TYPE_CHECKING:
     from shoptrace.tracking.effects import Effect
     from shoptrace.workspace.folder import Workspace
 
-AuthorOption = Annotated[str, typer.Option(help="Who decides. Default: your user name.")]
 ReasonOption = Annotated[str, typer.Option(help="Why.")]
 DryRunOption = Annotated[bool, typer.Option("--dry-run", help="Only show what it would change.")]
 FromOption = Annotated[

@@ -1,30 +1,19 @@
 """The `demo` command."""
 
 from pathlib import Path
-from typing import Annotated
-
-import typer
 
 from shoptrace.basics.errors import ShoptraceError
-from shoptrace.cli.common import end_with, open_workspace, say
+from shoptrace.cli.common import WorkspaceOption, end_with, open_workspace, say
 from shoptrace.cli.overview import say_changes, say_programs
 
 _REPORT = "report.html"
 
 
-def demo(
-    workspace: Annotated[
-        Path,
-        typer.Option(
-            "--workspace",
-            "-w",
-            envvar="SHOPTRACE_WORKSPACE",
-            metavar="FOLDER",
-            help="Where to keep it. An earlier demo there is replaced.",
-        ),
-    ] = Path("demo-workspace"),
-) -> None:
-    """Two nights and a sweep against an invented web on this machine, with the real browser."""
+def demo(workspace: WorkspaceOption = Path("demo-workspace")) -> None:
+    """Two nights and a sweep against an invented web on this machine, with the real browser.
+
+    An earlier demo in the workspace is replaced.
+    """
     from shoptrace.analyst.wording import why_kept
     from shoptrace.crawler.browser.locating import ensure_browser
     from shoptrace.demo.web import DemoWeb

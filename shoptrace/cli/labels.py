@@ -8,6 +8,7 @@ import typer
 
 from shoptrace.cli.common import (
     DEFAULT_WORKSPACE,
+    AuthorOption,
     JsonOption,
     WorkspaceOption,
     end_with,
@@ -15,7 +16,6 @@ from shoptrace.cli.common import (
     say,
     say_json,
 )
-from shoptrace.cli.decide import AuthorOption
 
 Subjects = Annotated[list[str], typer.Argument(metavar="SHOP|ID...")]
 

@@ -14,7 +14,7 @@ from shoptrace.cli.common import (
     open_workspace,
     say_json,
 )
-from shoptrace.cli.overview import LimitOption
+from shoptrace.cli.overview import ROWS, LimitOption
 from shoptrace.workspace.programs import is_program_label
 from shoptrace.workspace.shops import ShopFilter, ShopOrder, select_shops
 
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from shoptrace.workspace.folder import Workspace
 
 ShopArgument = Annotated[str, typer.Argument(metavar="SHOP", help="A host or a URL.")]
-_ROWS = 50
 _ALL = 10**9
 
 
@@ -48,7 +47,7 @@ def show(
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
 ) -> None:
     """Show all that is known of a shop or a program."""
-    most = limit or (_ALL if as_json else _ROWS)
+    most = limit or (_ALL if as_json else ROWS)
     with open_to_read(workspace) as opened:
         (_show_program if is_program_label(subject) else _show_shop)(opened, subject, most, as_json)
 
@@ -93,7 +92,7 @@ def find(
     from shoptrace.cli.output import print_findings
 
     with open_to_read(workspace) as opened:
-        most = limit or (_ALL if as_json and page == 1 else _ROWS)
+        most = limit or (_ALL if as_json and page == 1 else ROWS)
         findings = finding.find(opened.db, value, most, page=page)
     if as_json:
         say_json(findings)

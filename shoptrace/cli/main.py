@@ -1,5 +1,6 @@
 """The `shoptrace` command."""
 
+import gc
 import io
 import logging
 import os
@@ -34,6 +35,8 @@ from shoptrace.cli import (
 )
 from shoptrace.cli.common import note
 from shoptrace.workspace.database import DatabaseError, is_busy
+
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -145,4 +148,9 @@ def main() -> None:
     # A shop's title must not crash a command under a locale that cannot spell it.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
-    execute(sys.argv[1:])
+    # Loading modules makes many lasting objects, among which it does not pay to look for garbage.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        execute(sys.argv[1:])
+    finally:
+        gc.freeze()

@@ -28,7 +28,7 @@ LimitOption = Annotated[
     int | None,
     typer.Option(min=1, max=10**9, help="Show at most this many. Default: 50, or all with --json."),
 ]
-_ROWS = 50
+ROWS = 50
 _NAMES = 10
 
 
@@ -45,12 +45,12 @@ def programs(
             found = list_programs(opened.db, by, brand, limit or -1)
             say_json([*found, *ended_cases(opened.db, brand)][:limit])
         else:
-            say_programs(opened.db, by, brand, limit or _ROWS)
+            say_programs(opened.db, by, brand, limit or ROWS)
             _say_ended_cases(opened.db, brand)
 
 
 def say_programs(
-    db: Database, by: Ranking = Ranking.SIZE, brand: str = "", limit: int = _ROWS
+    db: Database, by: Ranking = Ranking.SIZE, brand: str = "", limit: int = ROWS
 ) -> None:
     brand = known_brand(db, brand)
     found = list(list_programs(db, by, brand, limit + 1))
@@ -87,7 +87,7 @@ def questions(
         if as_json:
             say_json(open_questions(opened.db, limit=limit))
             return
-        total, most = count_questions(opened.db), limit or _ROWS
+        total, most = count_questions(opened.db), limit or ROWS
         say(f"Open questions: {total or 'none'}.")
         print_questions(open_questions(opened.db, limit=most))
         if total > most:
@@ -130,10 +130,10 @@ def changes(
         if as_json:
             say_json(list_changes(opened.db, since or "", limit or -1))
         else:
-            say_changes(opened.db, since or "", limit or _ROWS)
+            say_changes(opened.db, since or "", limit or ROWS)
 
 
-def say_changes(db: Database, since: str = "", limit: int = _ROWS) -> None:
+def say_changes(db: Database, since: str = "", limit: int = ROWS) -> None:
     counts = ", ".join(f"{count:,} {kind}" for kind, count in count_changes(db, since).items())
     say(f"Changes {f'since {since}' if since else 'of the last night'}: {counts or 'none'}.")
     found = list_changes(db, since, limit + 1)

@@ -5,7 +5,13 @@ from typing import Annotated
 
 import typer
 
-from shoptrace.cli.collect import MaxDurationOption, NoLookupsOption, ProxyOption, set_network
+from shoptrace.cli.collect import (
+    MaxDurationOption,
+    NoLookupsOption,
+    ProxyOption,
+    SchedulerOption,
+    set_network,
+)
 from shoptrace.cli.common import DEFAULT_WORKSPACE, WorkspaceOption, end_with, open_workspace, say
 
 _SITES_NAMED = 20
@@ -24,9 +30,7 @@ def sweep(
         bool, typer.Option("--again", help="Also ask the names that earlier sweeps have seen.")
     ] = False,
     max_duration: MaxDurationOption = None,
-    scheduler: Annotated[
-        str, typer.Option(metavar="ADDRESS", help="A Dask scheduler to spread the work over.")
-    ] = "",
+    scheduler: SchedulerOption = "",
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
 ) -> None:
     """Find shops of known programs and watched brands in a feed of names."""

@@ -10,6 +10,7 @@ from shoptrace.basics.display import first_few
 from shoptrace.basics.errors import InputError
 from shoptrace.cli.common import (
     DEFAULT_WORKSPACE,
+    AuthorOption,
     JsonOption,
     WorkspaceOption,
     end_with,
@@ -19,7 +20,6 @@ from shoptrace.cli.common import (
     say_json,
     say_table,
 )
-from shoptrace.cli.decide import AuthorOption
 from shoptrace.cli.export import GroupOption, ProgramOption, ShopOption, ShopsOption, listed_shops
 from shoptrace.cli.overview import since_when
 from shoptrace.workspace.shops import Takedown

@@ -6,6 +6,7 @@ import typer
 
 from shoptrace.cli.common import (
     DEFAULT_WORKSPACE,
+    AuthorOption,
     JsonOption,
     WorkspaceOption,
     open_workspace,
@@ -13,7 +14,7 @@ from shoptrace.cli.common import (
     say_json,
     say_table,
 )
-from shoptrace.cli.decide import AuthorOption, KindOption
+from shoptrace.cli.decide import KindOption
 
 
 def watch(

@@ -6,11 +6,12 @@ from shoptrace.basics.display import one_line
 from shoptrace.basics.errors import ShoptraceError
 from shoptrace.basics.hosts import host_of, is_address
 from shoptrace.exports.selection import Selection
+from shoptrace.workspace.shops import select_shops
 
 
 def write(selection: Selection, path: Path) -> None:
     """URLs stand in comments: a DNS blocker cannot block a page, and might block its host."""
-    shops = list(selection.shops())
+    shops = list(select_shops(selection.db, selection.wanted))
     urls = sorted(url for shop in shops for url in shop.planted_urls)
     hosts = {host_of(shop.name) for shop in shops if not shop.planted_url}
     domains = sorted(host for host in hosts if not is_address(host))

@@ -25,8 +25,9 @@ _NOT_STORED = "as not stored in this workspace"
 
 @dataclass(frozen=True, slots=True)
 class Omission:
-    shop: str
-    reason: str  # it follows the words "Left out"
+    shop: str  # its address
+    reason: str  # without a `kind`, it follows the words "Left out"
+    kind: str | None = None  # of the notices that lack it, if others may have it
 
 
 class NothingToExportError(InputError):

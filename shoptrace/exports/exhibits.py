@@ -224,7 +224,3 @@ class ExhibitGatherer:
         if name in self.numbers and address in (name, url):
             return HostRole.ACCUSED
         return HostRole.VICTIM if name in self._doorways or address != name else HostRole.OTHER
-
-
-def attachment_path(attachment: Attachment) -> str:
-    return f"attachments/{attachment.numbered_name}"

@@ -21,7 +21,7 @@ from shoptrace.constraints.mining.evidence import Link, Strength
 from shoptrace.exports import rows
 from shoptrace.exports.cells import Cell, csv_bytes
 from shoptrace.exports.exhibit_values import spans
-from shoptrace.exports.exhibits import Exhibit, ExhibitGatherer, attachment_path
+from shoptrace.exports.exhibits import Exhibit, ExhibitGatherer
 from shoptrace.exports.notices.recipients import Tie, hosts_of, registrar_of
 from shoptrace.exports.pages import render
 from shoptrace.exports.selection import Selection
@@ -30,7 +30,7 @@ from shoptrace.features.identifiers.kinds import label
 from shoptrace.workspace import packs
 from shoptrace.workspace.attachments import Attachment, attachments_of_cases, note_packed
 from shoptrace.workspace.files import DamagedFileError, file_name
-from shoptrace.workspace.packs import PDF
+from shoptrace.workspace.packs import PDF, attachment_path
 from shoptrace.workspace.shops import ShopOrder, StoredShop
 from shoptrace.workspace.timestamps import CaptureTimestamp, manifest_name, trusted_roots
 from shoptrace.workspace.verifying import PackDescription

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from shoptrace import __version__
 from shoptrace.analyst.templating import templates_of
 from shoptrace.exports.accusing import grounds
-from shoptrace.exports.exhibits import attachment_path
 from shoptrace.exports.selection import CAUTION, program_title
+from shoptrace.workspace.packs import attachment_path
 
 _TEMPLATES = templates_of("shoptrace.exports")
 _TEMPLATES.globals |= {"caution": CAUTION, "version": __version__}

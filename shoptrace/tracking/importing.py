@@ -15,14 +15,11 @@ from shoptrace.basics.errors import cause_of_error, our_failure
 from shoptrace.basics.hosts import shop_name, site_of
 from shoptrace.basics.parallel import WorkFailure, map_on_cores
 from shoptrace.basics.progress import track
-from shoptrace.features.extract import add_lookups, extract, warm_up
 from shoptrace.features.triage.model import is_outdated
 from shoptrace.records import Capture, Features, Skipped, State
 from shoptrace.tracking.brand_list import follow_brand_list
-from shoptrace.tracking.rereading import read_stored
 from shoptrace.tracking.shop_status import StatusUpdater
-from shoptrace.tracking.unread import save_unread
-from shoptrace.workspace import captures, nights
+from shoptrace.workspace import captures, nights, sources
 from shoptrace.workspace.brands import adopt_own_brands
 from shoptrace.workspace.captures import SavedCapture
 from shoptrace.workspace.feature_cache import content_key, load_features, outdated_captures
@@ -38,7 +35,6 @@ from shoptrace.workspace.manifest import Manifest
 from shoptrace.workspace.mending import mend_capture
 from shoptrace.workspace.observations import judged_shops
 from shoptrace.workspace.shops import Origin, vouch_for
-from shoptrace.workspace.sources import read_captures
 from shoptrace.workspace.sources.datasets import DESCRIPTION, SHOPS, dataset_shops
 from shoptrace.workspace.trait_index import READINGS_OF_A_PASS, index_traits, note_all_read
 from shoptrace.workspace.unread import shops_seen_in, take_unread_by_other_versions, unread_captures
@@ -112,7 +108,7 @@ def _read_all(paths: Sequence[Path], sites: dict[Path, set[str]]) -> Iterator[Ca
     contexts = [(one / CONTEXT_FOLDER, one) for one in folders]
     contexts = [(path, folder) for path, folder in contexts if (path / SHOPS).is_file()]
     for path, folder in [*zip(paths, folders, strict=True), *contexts]:
-        for item in read_captures(path):
+        for item in sources.read_captures(path):
             if isinstance(item, Capture):
                 sites[folder] |= {shop_name(item.url), *(site_of(h.url) for h in item.redirects)}
             yield item
@@ -150,12 +146,16 @@ def _jobs(
 
 def _extracted(workspace: Workspace, jobs: Iterator[Job]) -> Generator[Outcome]:
     if first := next(jobs, None):
+        from shoptrace.features.extract import warm_up
+
         warm_up()
         files = replace(workspace.files, in_bulk=True)
         yield from map_on_cores(partial(_extract_and_save, files), chain([first], jobs))
 
 
 def _extract_and_save(files: FileStore, job: Job) -> SavedCapture:
+    from shoptrace.features.extract import add_lookups, extract  # not needed if all is up to date
+
     capture, cached = job
     features = cached or extract(capture)
     return captures.save_files(files, capture, features, add_lookups(features, capture))
@@ -166,6 +166,8 @@ def _kept(
 ) -> Iterator[SavedCapture]:
     for (capture, _), result in results:
         if isinstance(result, WorkFailure):
+            from shoptrace.tracking.unread import save_unread
+
             reason = our_failure(result.cause)
             summary.skipped.append(Skipped(capture.url, f"{reason}; its files are kept"))
             yield save_unread(files, capture, reason)
@@ -197,6 +199,8 @@ def _store(workspace: Workspace, results: Iterator[SavedCapture], summary: Impor
 def _read_again(workspace: Workspace, capture_ids: Sequence[int]) -> list[Skipped]:
     if not capture_ids:
         return []
+    from shoptrace.tracking.rereading import read_stored
+
     db, statuses = workspace.db, StatusUpdater(workspace)
     failures: dict[int, Skipped] = {}
     wanted = track(capture_ids, "Reading pages again", len(capture_ids))

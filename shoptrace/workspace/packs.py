@@ -8,6 +8,7 @@ from pathlib import Path
 
 from shoptrace.basics.checksums import CHECKSUMS
 from shoptrace.workspace import sql
+from shoptrace.workspace.attachments import Attachment
 from shoptrace.workspace.database import Database
 
 INDEX = "index.html"
@@ -35,6 +36,10 @@ def new_pack_id() -> str:
 def timestamp_files(number: int) -> tuple[str, str]:
     """Where a pack has the hashes of a night's captures, and their timestamp."""
     return f"timestamps/{number}.txt", f"timestamps/{number}.tsr"
+
+
+def attachment_path(attachment: Attachment) -> str:
+    return f"attachments/{attachment.numbered_name}"
 
 
 def save_pack(db: Database, pack: Pack, capture_ids: Iterable[int]) -> None:

@@ -11,7 +11,7 @@ from shoptrace.basics.errors import InputError
 from shoptrace.basics.text import file_stem
 from shoptrace.exports import bring_up_to_date
 from shoptrace.exports.accusing import excuses
-from shoptrace.exports.choosing import Choice, ShopList, choose_shops
+from shoptrace.exports.choosing import Choice, Omission, ShopList, choose_shops
 from shoptrace.exports.exhibit_values import ShopValues, ValueCiter
 from shoptrace.exports.notices import recipients, templates
 from shoptrace.exports.notices.entries import AccusedShop, entry
@@ -43,16 +43,9 @@ class DraftNotice:
 
 
 @dataclass(frozen=True, slots=True)
-class LeftOut:
-    shop: str  # its address
-    kind: RecipientKind | None  # of the notices that lack it; None if all do
-    reason: str
-
-
-@dataclass(frozen=True, slots=True)
 class Drafts:
     notices: tuple[DraftNotice, ...]
-    left_out: tuple[LeftOut, ...]
+    left_out: tuple[Omission, ...]
     problems: tuple[str, ...] = ()  # with the list of shops
 
     def reasons(self) -> dict[str, list[str]]:
@@ -83,20 +76,20 @@ def draft_notices(
     with db.reading():
         choice = choose_shops(db, program=program, brand=brand, group=group, shops=shops)
         brands, brand = load_brands(db), choice.brand
-        left_out = [LeftOut(one.shop, None, one.reason) for one in choice.left_out]
+        left_out = list(choice.left_out)
         fakes = excuses(workspace, select_shops(db, ShopFilter(verdict=Verdict.FAKE)))
         domains = {shop.address for shop, excuse in fakes if not excuse}
         citer = ValueCiter(db, (), {})
         for shop, excuse in excuses(workspace, _candidates(db, subjects, choice)):
             if excuse := excuse or _other_excuse(shop, brand, domains):
-                left_out.append(LeftOut(shop.address, None, excuse))
+                left_out.append(Omission(shop.address, excuse))
                 continue
             accused = _gather(db, shop, brands, brand)
             for tie in _ties(db, accused, domains, citer.values_of(shop)):
                 if isinstance(tie, Tie):
                     by_recipient[tie.recipient].append((accused, tie.facts))
                 else:
-                    left_out.append(LeftOut(shop.address, *tie))
+                    left_out.append(Omission(shop.address, tie.reason, tie.kind))
     return Drafts(
         tuple(_word(_merged(by_recipient), texts, brands)), tuple(left_out), choice.problems
     )

@@ -4,11 +4,14 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import Enum, auto
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from shoptrace.basics.clock import past_time
 from shoptrace.basics.errors import InputError
-from shoptrace.pages.parsed import ParsedPage
 from shoptrace.records import Headers, Page
+
+if TYPE_CHECKING:
+    from shoptrace.pages.parsed import ParsedPage
 
 LARGEST_RATIO = 100  # of an archive's unpacked size to its size on disk
 FREE_BYTES = 100_000_000  # unpacked, whatever the ratio
@@ -38,7 +41,7 @@ class Exchange:
     ip: str = ""
     tab: str = ""  # what groups the requests of one page load
     problem: str = ""  # why there is no body
-    parsed: ParsedPage | None = None  # the body, if its reader has had to parse it
+    parsed: "ParsedPage | None" = None  # the body, if its reader has had to parse it
 
     @property
     def location(self) -> str:

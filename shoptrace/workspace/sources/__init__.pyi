@@ -1,0 +1,1 @@
+from .reading import read_captures as read_captures
