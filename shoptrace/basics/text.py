@@ -17,7 +17,9 @@ _ACCENT = re.compile("[\u0300-\u036f]")
 
 def decode(data: bytes, likely_encoding: str = "") -> str:
     """Read `data` by its byte order mark, as UTF-8, or else as it says or seems to be encoded."""
-    return (_read(data, likely_encoding).unicode_markup or "") if data else ""
+    with suppress(UnicodeDecodeError):
+        return data.decode("utf-8-sig")
+    return _read(data, likely_encoding).unicode_markup or ""
 
 
 def to_utf8(data: bytes, likely_encoding: str = "") -> bytes:

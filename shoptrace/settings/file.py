@@ -1,9 +1,11 @@
 """Reads and writes `shoptrace.toml`."""
 
+import ast
 import inspect
 import json
 import textwrap
 import tomllib
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -40,12 +42,23 @@ def settings_text(settings: Settings) -> str:
     lines = ["# Settings of a shoptrace workspace. To change one, remove the # before it."]
     for table, values in settings.model_dump(mode="json").items():
         section = type(getattr(settings, table))
+        docstrings = _docstrings(section)
         lines += ["", "", *_comment(inspect.getdoc(section)), f"[{table}]"]
         for name, value in values.items():
             mark = "#" if value == defaults[table][name] else ""
-            lines += ["", *_comment(section.model_fields[name].description)]
+            lines += ["", *_comment(docstrings[name])]
             lines.append(f"{mark}{name} = {_toml(value)}")
     return "\n".join(lines) + "\n"
+
+
+def _docstrings(section: type) -> dict[str, str]:
+    """Of its fields. Pydantic could read them, but would at the start of every command."""
+    [definition] = ast.parse(inspect.getsource(section)).body
+    return {
+        ast.unparse(field.target): ast.literal_eval(following.value)
+        for field, following in pairwise(ast.iter_child_nodes(definition))
+        if isinstance(field, ast.AnnAssign) and isinstance(following, ast.Expr)
+    }
 
 
 def _validated(tables: dict[str, Any]) -> Settings:

@@ -20,4 +20,4 @@ OptionalPath = Annotated[Path | None, BeforeValidator(lambda text: text or None)
 class Section(BaseModel):
     """A table of settings. The docstring below a field is its comment in the file."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)

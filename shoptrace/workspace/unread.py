@@ -17,8 +17,9 @@ def unread_captures(db: Database) -> dict[str, int]:
 
 def untried_captures(db: Database, ids: list[int]) -> list[int]:
     """Those of the captures that this version has not yet read with success."""
-    query = """SELECT id FROM captures WHERE id IN (SELECT value FROM json_each(?))
-               AND (read_by != ? OR content GLOB 'unread *')"""
+    query = """SELECT id FROM captures LEFT JOIN features USING (content)
+               WHERE id IN (SELECT value FROM json_each(?1))
+                   AND (read_by != ?2 OR version IS NOT ?2 OR content GLOB 'unread *')"""
     return sql.column(db, query, (json.dumps(ids), VERSION))
 
 
