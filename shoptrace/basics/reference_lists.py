@@ -2,6 +2,7 @@
 
 import ipaddress
 import json
+import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields
@@ -11,7 +12,7 @@ from pathlib import Path
 from shoptrace.basics.data_files import DATA
 from shoptrace.basics.domain_filter import SUFFIX, DomainFilter
 from shoptrace.basics.errors import InputError
-from shoptrace.basics.hosts import domain_and_parents
+from shoptrace.basics.hosts import domain_and_parents, host_of, refang, shop_name
 from shoptrace.basics.text import decode, fold
 
 BUNDLED = DATA / "lists"
@@ -117,14 +118,16 @@ def _list_name(path: Path) -> str:
 def _read_lists(files: list[Path]) -> ReferenceLists:
     names = {path: _list_name(path) for path in files}
 
-    def entries(name: str) -> Iterator[str]:
+    def entries(name: str, are_domains: bool = False) -> Iterator[str]:
         for path in files:
             if names[path].startswith(name) and path.suffix != SUFFIX:
-                yield from _entries(path, ranges=name.endswith("addresses"))
+                found = _entries(path, ranges=name.endswith("addresses"))
+                is_typed = path.parent != BUNDLED and "-public-" not in names[path]
+                yield from _typed_domains(path, found) if are_domains and is_typed else found
 
     def domains(name: str) -> Domains:
         filters = (path for path in files if names[path].startswith(name) and path.suffix == SUFFIX)
-        return Domains(entries(name), map(_filter, filters))
+        return Domains(entries(name, are_domains=True), map(_filter, filters))
 
     return ReferenceLists(
         shared_addresses=Networks(entries("shared-addresses")),
@@ -146,6 +149,15 @@ def _read_lists(files: list[Path]) -> ReferenceLists:
     )
 
 
+def _typed_domains(path: Path, entries: Iterable[str]) -> Iterator[str]:
+    """People paste URLs too. An entry that could never match must not pass in silence."""
+    for word in (word for entry in entries for word in re.findall(r'[^;"\s]+', refang(entry))):
+        try:
+            yield word if word.endswith(".*") else host_of(shop_name(word.lstrip("*.")))
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
+
+
 def _filter(path: Path) -> DomainFilter:
     try:
         return DomainFilter.from_bytes(path.read_bytes())
@@ -156,12 +168,15 @@ def _filter(path: Path) -> DomainFilter:
 def _entries(path: Path, ranges: bool) -> list[str]:
     """Read a MISP warning list, or lines of comma-separated entries with `#` comments."""
     try:
-        text = decode(path.read_bytes())
+        text = decode(path.read_bytes(), "cp1252")
+        if "\0" in text:
+            raise ValueError("not plain text; save it as .txt in UTF-8")
         if text.lstrip().startswith("{"):
             entries = [str(entry) for entry in json.loads(text)["list"]]
         else:
             lines = (line.partition("#")[0] for line in text.splitlines())
-            entries = [cell.strip() for line in lines for cell in line.split(",") if cell.strip()]
+            cells = (cell.strip().strip('"') for line in lines for cell in re.split("[,\t]", line))
+            entries = list(filter(None, cells))
         if ranges:
             Networks(entries)
     except KeyError:

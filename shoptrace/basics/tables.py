@@ -139,7 +139,15 @@ def _workbook_rows(path: Path, sheets: list[list[Row]], header: Collection[str])
 
 
 def _text_rows(path: Path, text: str, header: Collection[str]) -> list[Row]:
-    separators = sorted(_SEPARATORS, key=text[:_SAMPLE].count, reverse=True)
+    sample = text[:_SAMPLE]
+    lines = list(filter(str.strip, sample.splitlines()[:_HEADER_WITHIN]))
+
+    def likelihood(separator: str) -> tuple[bool, int]:
+        """Where each line has a semicolon or a tab, commas may well be decimal ones."""
+        is_regular = separator in ";\t" and len({line.count(separator) for line in lines}) == 1
+        return is_regular and separator in sample, sample.count(separator)
+
+    separators = sorted(_SEPARATORS, key=likelihood, reverse=True)
 
     def header_width(separator: str) -> int:
         top = _top_rows(path, text, separator)

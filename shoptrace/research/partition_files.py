@@ -43,6 +43,8 @@ def read_partitions(path: Path) -> Partitions:
             raise table.error(line, "the ID is empty")
         if (first := position.setdefault(cells[at], index)) != index:
             raise table.error(line, f"the ID {cells[at]!r} is on line {table.rows[first].line} too")
+    if column_name((last := table.rows[-1]).cells[at]) in ("total", "grand_total"):
+        raise table.error(last.line, "a row of totals is no object; delete it, or give another ID")
     labels = []
     for column, name in enumerate(table.columns):
         cells = [row.cells[column] for row in table.rows]

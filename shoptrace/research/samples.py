@@ -38,9 +38,9 @@ def read_samples(folder: Path) -> list[Sample]:
 
 
 def read_sample(path: Path) -> Sample:
-    """Rows above the first that starts with a number are a title or a header."""
+    """Rows above the first that has a measurement are a title or a header."""
     rows = [Row(line, _trimmed(cells)) for line, cells in read_rows(path)]
-    numeric = (i for i, row in enumerate(rows) if math.isfinite(number(row.cells[0])))
+    numeric = (i for i, row in enumerate(rows) if any(map(_is_number, row.cells[:-1] or row.cells)))
     first = next(numeric, len(rows))
     headers = [row.cells for row in rows[:first]]
     rows = [row for row in rows[first:] if row.cells not in headers]
@@ -51,7 +51,7 @@ def read_sample(path: Path) -> Sample:
         if len(cells) != width:
             raise InputError(f"{path}, line {line}: {len(cells)} cells, but {width} are expected")
         for cell in cells[:-1]:
-            if not math.isfinite(number(cell)):
+            if not _is_number(cell):
                 raise InputError(f"{path}, line {line}: {cell!r} is not a number")
     points = np.array([[number(cell) for cell in row.cells[:-1]] for row in rows])
     sample = Sample(path.stem, points, renumber([normal_form(row.cells[-1]) for row in rows]))
@@ -60,6 +60,10 @@ def read_sample(path: Path) -> Sample:
             f"{path}: the last column must be the class, but has {sample.classes} distinct values"
         )
     return sample
+
+
+def _is_number(cell: str) -> bool:
+    return math.isfinite(number(cell))
 
 
 def _trimmed(cells: list[str]) -> list[str]:

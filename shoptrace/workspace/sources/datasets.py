@@ -64,6 +64,8 @@ class _Dataset:
             try:
                 if len(line) > LONGEST_LINE:
                     raise InputError(f"the line is over the limit of {LONGEST_LINE // 10**6} MB")
+                if number == 1 and line.removeprefix(codecs.BOM_UTF8).startswith(b"["):
+                    raise InputError("a JSON array; write one object a line, as `jq -c '.[]'` does")
                 if line.strip():
                     yield self._capture(*_parse(line.removeprefix(codecs.BOM_UTF8)))
             except InputError as error:
