@@ -7,28 +7,38 @@ from shoptrace.basics.graphs import component_labels
 from shoptrace.clustering import common_linkage_labels
 from shoptrace.constraints import Constraints
 from shoptrace.constraints.closure import Ints
+from shoptrace.grouping.cache import Cache
 from shoptrace.grouping.candidates import distinct
 from shoptrace.grouping.clusters import Clusters
 from shoptrace.grouping.merging import Criterion, agglomerate
+from shoptrace.grouping.pair_cache import judge_with_cache
 from shoptrace.grouping.similarity import COMMON_LINKAGE, CROWD
-from shoptrace.grouping.weights import Weights
+from shoptrace.grouping.weights import Floats, Weights
 from shoptrace.settings.grouping import GroupingSettings
 
 _MOST_NEIGHBOURS = 20  # beyond it, candidate pairs are only a sample of a neighbourhood
 
 
 def base_clusterings(
-    cores: Clusters, pairs: Ints, apart: Ints, model: Weights, settings: GroupingSettings
+    cores: Clusters,
+    pairs: Ints,
+    apart: Ints,
+    model: Weights,
+    settings: GroupingSettings,
+    cache: Cache | None,
 ) -> dict[str, Ints]:
     """The labels that each blend gives, and those of common linkage. A label of -1 abstains."""
     strict, loose = settings.strict_similarity, settings.loose_similarity
     blends, bases = model.bases, {}
-    are_near = cores.judge(
-        pairs, lambda *both: np.stack([b.similarity(*both) >= loose for b in blends.values()], 1)
-    )
-    for (name, blend), is_near in zip(blends.items(), are_near.T, strict=True):
-        near = pairs[is_near]
-        tight = agglomerate(cores, near, apart, Criterion(blend, strict, strict))
+
+    def by_each_blend(overlap: Floats, presence: Floats) -> Floats:
+        return np.column_stack([one.similarity(overlap, presence) for one in blends.values()])
+
+    similarities = judge_with_cache(cache, "pairs-of-cores", cores, pairs, by_each_blend)
+    for (name, blend), similarity in zip(blends.items(), similarities.T, strict=True):
+        near = pairs[similarity >= loose]
+        close = pairs[similarity >= max(strict, loose)]
+        tight = agglomerate(cores, close, apart, Criterion(blend, strict, strict))
         tight = np.unique(tight, return_inverse=True)[1]
         stage = cores.merged(tight), distinct(tight[near]), tight[apart]
         criterion = Criterion(blend, strict, loose)

@@ -7,8 +7,8 @@ from shoptrace.constraints.closure import Ints
 from shoptrace.features.views.tokens import Tokens
 from shoptrace.grouping.clusters import Clusters
 from shoptrace.grouping.index import scrambled
-from shoptrace.grouping.rows import Places
-from shoptrace.grouping.weights import Floats
+from shoptrace.grouping.rows import POOL, Places
+from shoptrace.grouping.weights import COLUMNS, Floats
 
 SHUFFLES = 4
 PARTNERS = 4  # of each cluster, in each shuffle
@@ -21,13 +21,14 @@ def propose(clusters: Clusters, seeds: Tokens) -> Ints:
     """
     sums, count = clusters.sums, len(clusters)
     partners = np.full((SHUFFLES, count, PARTNERS), -1)
-    spans = sums.bounds.take([0, -1], axis=1)
     for chosen in partners:
         seeds = scrambled(seeds)
         last, votes = np.full(sums.width, count, np.uint32), np.zeros(count + 1, np.float32)
         votes[-1] = -np.inf
         voted = np.empty(count + 1, np.uint32)
-        _choose(spans, sums.tokens, sums.values, np.argsort(seeds), last, votes, voted, chosen)
+        _choose(
+            sums.bounds, sums.tokens, sums.values, np.argsort(seeds), last, votes, voted, chosen
+        )
     each = np.arange(count)[:, None]
     return _distinct(each, np.where(partners < 0, each, partners))
 
@@ -37,8 +38,13 @@ def distinct(pairs: Ints) -> Ints:
     return _distinct(*pairs.T)
 
 
+def pair_codes(a: Ints, b: Ints) -> Ints:
+    """One number for each pair, whichever of the two comes first."""
+    return np.asarray(np.minimum(a, b) << 32 | np.maximum(a, b))
+
+
 def _distinct(a: Ints, b: Ints) -> Ints:
-    codes = (np.minimum(a, b) << 32 | np.maximum(a, b))[a != b]
+    codes = pair_codes(a, b)[a != b]
     codes.sort()
     codes = codes[np.diff(codes, prepend=-1) > 0]
     return np.column_stack([codes >> 32, codes & 0xFFFFFFFF])
@@ -46,9 +52,9 @@ def _distinct(a: Ints, b: Ints) -> Ints:
 
 @kernel
 def _choose(
-    spans: Places,
-    tokens: Places,
-    values: Floats,
+    bounds: Places,
+    token_pools: tuple[Places, Places],
+    value_pools: tuple[Floats, Floats],
     order: Ints,
     last: Places,
     votes: Floats,
@@ -57,8 +63,9 @@ def _choose(
 ) -> None:
     """The last of the votes is that of nobody, who holds a token at first and is never chosen."""
     for row in order:
+        tokens, values = token_pools[bounds[row, POOL]], value_pools[bounds[row, POOL]]
         count = 0
-        for at in range(spans[row, 0], spans[row, 1]):
+        for at in range(bounds[row, 0], bounds[row, COLUMNS]):
             holder = last[tokens[at]]
             last[tokens[at]] = row
             voted[count] = holder

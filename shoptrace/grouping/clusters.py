@@ -2,15 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
 from shoptrace.constraints.closure import Ints
+from shoptrace.features.views.tokens import Tokens
+from shoptrace.grouping.index import scrambled
 from shoptrace.grouping.rows import Rows
 from shoptrace.grouping.weights import SOFT_LINKS, Blend, Floats
+
+Judge = Callable[[Floats, Floats], Floats]  # of the two parts of `Overlaps`, row by row
 
 _PAIRS_AT_ONCE = 2**15
 
@@ -29,10 +32,11 @@ class Clusters:
     squares: Floats  # their squared presences, summed
     own: Floats  # each member's overlap with itself, summed
     size: Ints
+    ids: Tokens  # the sum of the members' random IDs: equal IDs mean equal vectors
 
     @classmethod
-    def of_one_shop_each(cls, rows: Rows, presence: Floats, own: Floats) -> Self:
-        return cls(rows, presence, presence**2, own, np.ones(len(own), np.int64))
+    def of_one_shop_each(cls, rows: Rows, presence: Floats, own: Floats, ids: Tokens) -> Self:
+        return cls(rows, presence, presence**2, own, np.ones(len(own), np.int64), ids)
 
     def __len__(self) -> int:
         return len(self.size)
@@ -41,13 +45,14 @@ class Clusters:
         """A cluster for each label; those labelled -1 are dropped."""
         kept = np.flatnonzero(labels >= 0)
         shape = (labels.max(initial=-1) + 1, len(self))
-        members = sparse.csr_array((np.ones(len(kept), np.float32), (labels[kept], kept)), shape)
+        members = sparse.csr_array((np.ones(len(kept), np.uint8), (labels[kept], kept)), shape)
         return Clusters(
             self.sums.summed(members.indices.astype(np.int64), members.indptr.astype(np.int64)),
             members @ self.presence,
             members @ self.squares,
             members @ self.own,
-            (members @ self.size).astype(np.int64),
+            members @ self.size,
+            members @ self.ids,
         )
 
     def without_looks(self, shops: Ints) -> Self:
@@ -55,7 +60,9 @@ class Clusters:
         bounds, presence, own = self.sums.bounds.copy(), self.presence.copy(), self.own.copy()
         bounds[shops, :SOFT_LINKS] = bounds[shops, SOFT_LINKS, None]
         presence[shops] = own[shops, :SOFT_LINKS] = 0
-        return self.of_one_shop_each(replace(self.sums, bounds=bounds), presence, own)
+        ids = self.ids.copy()
+        ids[shops] = scrambled(ids[shops])
+        return self.of_one_shop_each(replace(self.sums, bounds=bounds), presence, own, ids)
 
     def between(self, pairs: Ints) -> Overlaps:
         """The means over a member of either cluster."""
@@ -64,7 +71,7 @@ class Clusters:
     def similarity(self, pairs: Ints, blend: Blend) -> Floats:
         return self.judge(pairs, blend.similarity)
 
-    def judge(self, pairs: Ints, judge: Callable[[Floats, Floats], NDArray[Any]]) -> NDArray[Any]:
+    def judge(self, pairs: Ints, judge: Judge) -> Floats:
         """What `judge` makes of the `Overlaps` of each pair. Only a few are held at a time."""
         lengths, (a, b) = self.sums.lengths, pairs.T
         longer = np.where(lengths[a] >= lengths[b], a, b)

@@ -80,10 +80,10 @@ class Commonness:
         counts = np.repeat([_VOUCHED_FOR, 1], [len(owned), sum(map(len, background))])
         return self.plus(joined([owned, *background]), counts)
 
-    def keys_changed_since(self, keys: NDArray[np.uint32], owners: NDArray[np.uint8]) -> Tokens:
-        """The top halves of the scrambled tokens that an earlier table counted differently."""
-        counts = _widened(self.keys) | self.owners, _widened(keys) | owners
-        return np.unique(top_halves(np.setxor1d(*counts, assume_unique=True)))
+    @property
+    def counts(self) -> Tokens:
+        """For each known token, the top half of its scrambled form, and below that its owners."""
+        return np.asarray(_widened(self.keys) | self.owners, np.uint64)
 
     def rarity(self, tokens: Tokens) -> NDArray[np.float32]:
         """The weight of each token, from 1 if no owner has it to 0."""

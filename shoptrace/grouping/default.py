@@ -13,12 +13,14 @@ from shoptrace.constraints import Closure
 from shoptrace.constraints.closure import Ints
 from shoptrace.constraints.mining.evidence import Evidence, Rulings, Strength
 from shoptrace.grouping.bases import base_clusterings
+from shoptrace.grouping.cache import Cache
 from shoptrace.grouping.candidates import distinct, propose
 from shoptrace.grouping.commonness import Commonness, bundled
 from shoptrace.grouping.copies import borrowed_looks, join_copies
 from shoptrace.grouping.doubts import find_doubts
 from shoptrace.grouping.fusion import fuse
 from shoptrace.grouping.merging import Criterion, agglomerate
+from shoptrace.grouping.pair_cache import judge_with_cache
 from shoptrace.grouping.reader import ShopReader
 from shoptrace.grouping.weighing import LinkVectors, SoftLink
 from shoptrace.grouping.weighing_cache import weigh_with_cache
@@ -64,12 +66,14 @@ def group_shops(
 ) -> Grouping:
     """Group `shops` into programs. Links and rulings count as far as they concern these shops.
 
-    `table` and `model` are the bundled ones by default. A `cache` file only saves time.
+    `table` and `model` are the bundled ones by default. A `cache` folder only saves time.
     """
     if len(shops) < 2:
         return Grouping(())
     table, model = table or bundled(), model or fitted()
-    ensemble = make_ensemble(shops, evidence, rulings, settings, table, model, cache)
+    ensemble = make_ensemble(
+        shops, evidence, rulings, settings, table, model, Cache.open(cache, table, model)
+    )
     labels = ensemble.consensus()
     return Grouping(ensemble.programs(labels), ensemble.find_doubts(labels[ensemble.core]))
 
@@ -81,7 +85,7 @@ def make_ensemble(
     settings: GroupingSettings,
     table: Commonness,
     model: Weights,
-    cache: Path | None = None,
+    cache: Cache | None = None,
 ) -> Ensemble:
     names, seeds = shops.names, shops.seeds
     number = {name: position for position, name in enumerate(names)}
@@ -91,7 +95,7 @@ def make_ensemble(
 
     clusters = weigh_with_cache(cache, shops, table, model, LinkVectors.of(soft_links))
     pairs = propose(clusters, seeds)
-    similarity = clusters.similarity(pairs, model.blend)
+    similarity = judge_with_cache(cache, "pairs-of-shops", clusters, pairs, model.blend.similarity)
     is_near = similarity >= min(settings.loose_similarity, settings.strict_similarity)
     pairs, similarity = pairs[is_near], similarity[is_near]
     strict = settings.strict_similarity
@@ -115,7 +119,7 @@ def make_ensemble(
     return Ensemble(
         names,
         core,
-        base_clusterings(clusters, near, core[apart], model, settings),
+        base_clusterings(clusters, near, core[apart], model, settings, cache),
         [link._replace(shops=core[link.shops]) for link in soft_links],
         core[apart],
         lambda program: find_doubts(names, program, copies, pairs, similarity, apart, settings),

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from shoptrace.constraints.closure import Ints
+from shoptrace.grouping.candidates import pair_codes
 from shoptrace.grouping.weights import Floats
 from shoptrace.records import Doubt
 from shoptrace.settings.grouping import GroupingSettings
@@ -30,9 +31,9 @@ def find_doubts(
     together = np.equal(*program[pairs].T)
     moves = np.zeros(len(pairs), np.int64)
 
-    between = _codes(program[pairs])
+    between = pair_codes(*program[pairs].T)
     misses = np.unique(between, return_index=True)[1]
-    misses = misses[~together[misses] & ~np.isin(between[misses], _codes(program[apart]))]
+    misses = misses[~together[misses] & ~np.isin(between[misses], pair_codes(*program[apart].T))]
     moves[misses] = size[pairs[misses]].min(axis=1)
 
     joining = np.flatnonzero(together & np.not_equal(*copies[pairs].T))
@@ -46,7 +47,3 @@ def find_doubts(
         a, b = sorted(names[shop] for shop in pairs[at])
         doubts.append(Doubt(a, b, float(similarity[at]), int(moves[at]), bool(together[at])))
     return tuple(doubts)
-
-
-def _codes(pairs: Ints) -> Ints:
-    return np.asarray(pairs.min(axis=1) << 32 | pairs.max(axis=1))

@@ -3,20 +3,28 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from shoptrace.clustering.kernels import inner
 from shoptrace.features.views.tokens import Tokens
 
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
+@inner
 def scrambled(tokens: Tokens) -> Tokens:
     """Keys that are spread evenly, one for each token."""
-    return (tokens ^ tokens >> 32) * _ODD
+    return (tokens ^ tokens >> np.uint64(32)) * _ODD
 
 
 def distinct_keys(tokens: Tokens) -> Tokens:
     """The keys for an `Index`. Sorting finds them ten times sooner than `np.unique`."""
     keys = np.sort(scrambled(tokens))
     return np.append(keys[:1], keys[1:][keys[1:] != keys[:-1]])
+
+
+def positions_in(held: Tokens, wanted: Tokens) -> NDArray[np.int64]:
+    """Where each wanted key is among evenly spread keys that are in any order, or -1."""
+    order = np.argsort(held)
+    return np.append(order, -1)[Index(held[order]).find(wanted)]
 
 
 class Index:

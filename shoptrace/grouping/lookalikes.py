@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from shoptrace.constraints.closure import Ints
+from shoptrace.grouping.cache import Cache
 from shoptrace.grouping.commonness import Commonness
 from shoptrace.grouping.reader import ShopReader
 from shoptrace.grouping.weighing import LinkVectors
@@ -45,8 +46,11 @@ def find_lookalikes(
     sites, members = shops.positions(hits), np.array([number[name] for name in chain(*samples)])
     if not (len(sites) and len(members)):
         return []
-    blend = fitted().blend
-    clusters = weigh_with_cache(cache, shops, table, fitted(), LinkVectors.of(()))
+    model = fitted()
+    blend = model.blend
+    clusters = weigh_with_cache(
+        Cache.open(cache, table, model), shops, table, model, LinkVectors.of(())
+    )
     by_token = clusters.sums.take(members).as_matrix(blend.leading).T.tocsr()
     of_sites = clusters.sums.take(sites).as_matrix(np.sign(blend.leading))
     products = (of_sites[at : at + _AT_ONCE] @ by_token for at in range(0, len(sites), _AT_ONCE))

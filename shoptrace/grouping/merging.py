@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shoptrace.constraints.closure import Ints
-from shoptrace.grouping.candidates import distinct
+from shoptrace.grouping.candidates import distinct, pair_codes
 from shoptrace.grouping.clusters import Clusters
 from shoptrace.grouping.similarity import bar_for
 from shoptrace.grouping.weights import Blend, Floats
@@ -68,9 +68,8 @@ def agglomerate(clusters: Clusters, pairs: Ints, apart: Ints, criterion: Criteri
 
 
 def without(pairs: Ints, banned: Ints) -> Ints:
-    """Sorted pairs, less the banned ones."""
-    code = np.array([1 << 32, 1])
-    return pairs[~np.isin(pairs @ code, distinct(banned) @ code)] if len(banned) else pairs
+    """The pairs, less the banned ones."""
+    return pairs[~np.isin(pair_codes(*pairs.T), pair_codes(*banned.T))] if len(banned) else pairs
 
 
 def _hosts(size: Ints, pairs: Ints, similarity: Floats, apart: Ints) -> Ints:

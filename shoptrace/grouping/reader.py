@@ -1,5 +1,6 @@
 """Reads shops' tokens a batch at a time, because those of a million shops fill 5 GB."""
 
+from array import array
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
@@ -18,7 +19,7 @@ _SHOPS_AT_ONCE = 250
 
 @dataclass(frozen=True)
 class ShopReader:
-    """Some shops, shuffled by their seeds, with what is known of them without reading again."""
+    """Some shops, shuffled by their seeds, with what is known of them without their tokens."""
 
     names: Sequence[str]
     seeds: Tokens
@@ -29,7 +30,8 @@ class ShopReader:
     @classmethod
     def of(cls, shops: Sequence[Shop]) -> Self:
         by_name = {shop.name: shop for shop in shops}
-        return cls.survey(by_name, lambda names: [by_name[name] for name in names])
+        listed = ((shop.name, shop.tokens, shop.tokens[-8:]) for shop in by_name.values())
+        return cls.listed(listed, lambda names: [by_name[name] for name in names])
 
     @classmethod
     def unshuffled(cls, tokens: Sequence[bytes]) -> Self:
@@ -38,21 +40,18 @@ class ShopReader:
         return shops.take(np.argsort(np.array(shops.names, np.int64)))
 
     @classmethod
-    def survey(cls, names: Iterable[str], load: Load) -> Self:
-        """Of those of the named shops that `load` finds."""
-        wanted, found, seeds, checksums, ends = sorted(names), [], [], [], bytearray()
-        for at in range(0, len(wanted), _SHOPS_AT_ONCE):
-            for shop in load(wanted[at : at + _SHOPS_AT_ONCE]):
-                found.append(shop.name)
-                seeds.append(seed := seed_of(shop.name))
-                checksums.append(xxh3_64_intdigest(shop.tokens, seed))
-                ends += shop.tokens[-8:] or bytes(8)
+    def listed(cls, shops: Iterable[tuple[str, bytes, bytes]], load: Load) -> Self:
+        """Given each one's name, something that changes when its tokens do, and its last token."""
+        names, seeds, checksums, ends = [], array("Q"), array("Q"), bytearray()
+        for name, version, end in shops:
+            names.append(name)
+            seeds.append(seed := seed_of(name))
+            checksums.append(xxh3_64_intdigest(version, seed))
+            ends += end or bytes(8)
         last = unpack(bytes(ends))  # the software is the last view
         software = last * (views_of(last) == View.SOFTWARE)
-        shops = cls(
-            found, np.array(seeds, np.uint64), np.array(checksums, np.uint64), software, load
-        )
-        return shops.take(np.argsort(shops.seeds, kind="stable"))
+        reader = cls(names, np.array(seeds, "u8"), np.array(checksums, "u8"), software, load)
+        return reader.take(np.argsort(reader.seeds, kind="stable"))
 
     def __len__(self) -> int:
         return len(self.names)

@@ -64,7 +64,7 @@ def weigh_shops(
         np.append(shared_tokens(shops), links.tokens)
     )
     presence = np.zeros((len(shops), COLUMNS), np.float32)
-    own, lengths = np.zeros_like(presence), np.zeros((len(shops), COLUMNS + 1), np.uint32)
+    own, lengths = np.zeros_like(presence), np.zeros(presence.shape, np.uint32)
     all_numbers, all_values, first = bytearray(), bytearray(), 0  # these grow without a copy
     for batch in shops.batches():
         here = slice(first, first + len(batch))
@@ -76,15 +76,16 @@ def weigh_shops(
         shop = np.insert(shop, at, links.shop[linked] - first)
         kept, numbers = vocabulary.number(tokens)
         cell, cells = shop[kept] * COLUMNS + views_of(tokens[kept]), len(batch) * COLUMNS
-        lengths[here, 1:] = np.bincount(cell, minlength=cells).reshape(-1, COLUMNS)
+        lengths[here] = np.bincount(cell, minlength=cells).reshape(-1, COLUMNS)
         own[here] = np.bincount(cell, values[kept] ** 2, cells).reshape(-1, COLUMNS)
         all_numbers += numbers.data
         all_values += values[kept].data
         first = here.stop
-    rows = Rows(
-        lengths.cumsum(dtype=np.uint32).reshape(lengths.shape),
+    rows = Rows.in_order(
+        lengths,
         np.frombuffer(all_numbers, np.uint32),
         np.frombuffer(all_values, np.float32),
         vocabulary.used,
     )
-    return Clusters.of_one_shop_each(rows, presence, own)
+    ids = np.random.default_rng().integers(2**64, size=len(shops), dtype=np.uint64)
+    return Clusters.of_one_shop_each(rows, presence, own, ids)

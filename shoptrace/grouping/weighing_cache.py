@@ -5,23 +5,20 @@ Clustering then starts from the same vectors as without the cache, and so finds 
 
 import logging
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Self
-from zipfile import BadZipFile
 
 import numpy as np
 from numpy.typing import NDArray
-from xxhash import xxh3_64_intdigest
 
-from shoptrace.basics.drafts import remove_drafts, replacing
-from shoptrace.clustering.kernels import source_checksum
+from shoptrace.clustering.kernels import kernel
 from shoptrace.constraints.closure import Ints
 from shoptrace.features.views.tokens import Tokens, unpack
+from shoptrace.grouping.cache import Cache
 from shoptrace.grouping.clusters import Clusters
 from shoptrace.grouping.commonness import Commonness, joined, top_halves
-from shoptrace.grouping.index import Index, distinct_keys, scrambled
+from shoptrace.grouping.index import Index, distinct_keys, positions_in, scrambled
 from shoptrace.grouping.reader import ShopReader
-from shoptrace.grouping.rows import Rows
+from shoptrace.grouping.rows import POOL, Rows
 from shoptrace.grouping.vocabulary import Vocabulary, shared_tokens
 from shoptrace.grouping.weighing import LinkVectors, weigh_shops
 from shoptrace.grouping.weights import Weights
@@ -34,49 +31,43 @@ _LEAST_USE = 0.7  # the share of the shops, and of what it holds, for which a ca
 @dataclass(frozen=True)
 class _Weighed:
     clusters: Clusters
-    checksums: Tokens  # of each shop and its soft links
     vocabulary: Vocabulary  # has every token that two of the shops have, and perhaps more
-    table_keys: NDArray[np.uint32]
-    table_owners: NDArray[np.uint8]
+    checksums: Tokens  # of each shop and its soft links
+    pool_checksums: Tokens  # of the first pool's tokens and values, which are saved only once
+    table_counts: Tokens
 
-    def save(self, path: Path, recipe: int) -> None:
+    def save(self, cache: Cache) -> None:
         clusters, rows = self.clusters, self.clusters.sums
-        path.parent.mkdir(exist_ok=True)
-        remove_drafts(path.parent)
-        with replacing(path) as draft, draft.open("wb") as file:
-            np.savez(
-                file,
-                *(rows.bounds, rows.tokens, rows.values, clusters.presence, clusters.own),
-                *(self.vocabulary.keys, self.vocabulary.numbers),
-                *(self.checksums, self.table_keys, self.table_owners),
-                recipe=np.uint64(recipe),
-            )
+        cache.save(
+            "shops",
+            *(rows.bounds, rows.tokens[1], rows.values[1]),
+            *(self.vocabulary.keys, self.vocabulary.numbers),
+            *(self.checksums, self.pool_checksums, self.table_counts),
+            *(clusters.presence, clusters.own, clusters.ids),
+        )
 
     @classmethod
-    def load(cls, path: Path, recipe: int) -> Self | None:
-        with path.open("rb") as file, np.lib.npyio.NpzFile(file) as saved:
-            if saved["recipe"] != recipe:
-                return None
-            arrays = (saved[f"arr_{number}"] for number in range(10))
-            bounds, tokens, values, presence, own, keys, numbers, checksums, *table = arrays
+    def load(cls, cache: Cache) -> Self | None:
+        if not (saved := cache.load("shops")):
+            return None
+        bounds, later_tokens, later_values, keys, numbers, checksums, pools, counts, *rest = saved
+        tokens, values = cache.load_large("tokens", pools[0]), cache.load_large("values", pools[1])
+        if tokens is None or values is None:
+            return None
         vocabulary = Vocabulary(keys, numbers)
-        rows = Rows(bounds, tokens, values, vocabulary.used)
-        return cls(Clusters.of_one_shop_each(rows, presence, own), checksums, vocabulary, *table)
+        rows = Rows(bounds, (tokens, later_tokens), (values, later_values), vocabulary.used)
+        return cls(Clusters.of_one_shop_each(rows, *rest), vocabulary, checksums, pools, counts)
 
 
 def weigh_with_cache(
-    path: Path | None, shops: ShopReader, table: Commonness, model: Weights, links: LinkVectors
+    cache: Cache | None, shops: ShopReader, table: Commonness, model: Weights, links: LinkVectors
 ) -> Clusters:
-    """What `weigh_shops` gives. A cache that cannot be read or written only costs time."""
-    if path is None:
+    """What `weigh_shops` gives."""
+    if cache is None:
         return weigh_shops(shops, table, model, links)
-    checksums, recipe = shops.checksums.copy(), _recipe(table, model)
+    checksums = shops.checksums.copy()
     np.add.at(checksums, links.shop, scrambled(scrambled(links.tokens) ^ links.values.view("u4")))
-    last = None
-    try:
-        last = _Weighed.load(path, recipe) if path.exists() else None
-    except (OSError, BadZipFile, ValueError, KeyError, EOFError) as error:
-        log.warning("weighing all shops again, as %s cannot be read: %s", path, error)
+    last = _Weighed.load(cache)
     row = _rows_that_hold(last, shops, checksums, table) if last else None
     if row is None:
         last, row = None, np.full(len(shops), -1)
@@ -88,19 +79,13 @@ def weigh_with_cache(
     clusters = weigh_shops(some, table, model, links, vocabulary)
     if last:
         row[stale] = len(last.clusters) + np.arange(len(stale))
-        clusters, last = _gathered(last.clusters, clusters, row), None
-    try:
-        _Weighed(clusters, checksums, vocabulary, table.keys, table.owners).save(path, recipe)
-    except OSError as error:
-        log.warning("the next run will weigh all shops, as %s cannot be written: %s", path, error)
+        clusters, pools = _gathered(last.clusters, clusters, row), last.pool_checksums
+    else:
+        tokens, values = clusters.sums.tokens[0], clusters.sums.values[0]
+        saved = cache.save_large("tokens", tokens), cache.save_large("values", values)
+        pools = np.array(saved, np.uint64)
+    _Weighed(clusters, vocabulary, checksums, pools, table.counts).save(cache)
     return clusters
-
-
-def _recipe(table: Commonness, model: Weights) -> int:
-    """A checksum of all that shapes every shop's vector."""
-    arrays = table.families, table.novelty, model.half_evidence, model.on_unknown_software
-    code = source_checksum(Path(__file__).parent)
-    return xxh3_64_intdigest(b"".join(array.tobytes() for array in arrays), code)
 
 
 def _rows_that_hold(
@@ -114,36 +99,53 @@ def _rows_that_hold(
 
     def serve(rows: Ints) -> bool:
         sums, kept = last.clusters.sums, rows[rows >= 0]
-        is_lean = sums.lengths[kept].sum() >= _LEAST_USE * len(sums.tokens)
+        in_use = sums.lengths[kept[sums.bounds[kept, POOL] == 0]].sum()
+        is_lean = in_use >= _LEAST_USE * sum(map(len, sums.tokens))
         return bool(is_lean and len(kept) >= _LEAST_USE * len(rows))
 
-    order = np.argsort(last.checksums)
-    row = np.append(order, -1)[Index(last.checksums[order]).find(checksums)]
+    row = positions_in(last.checksums, checksums)
     if not serve(row):
         return None
     changed, unchanged = shops.take(np.flatnonzero(row < 0)), np.flatnonzero(row >= 0)
     new = joined(last.vocabulary.unknown(unpack(b"".join(batch))) for batch in changed.batches())
-    recounted = table.keys_changed_since(last.table_keys, last.table_owners)
+    recounted = top_halves(np.setxor1d(table.counts, last.table_counts, assume_unique=True))
     row[unchanged[_holders(shops.take(unchanged), distinct_keys(new), recounted)]] = -1
     return row if serve(row) else None
 
 
 def _holders(shops: ShopReader, keys: Tokens, halves: Tokens) -> NDArray[np.bool_]:
-    """Which shops have a token that is scrambled to one of the keys, or to one of their halves."""
+    """Which shops have a token that is scrambled to one of the keys, or to one of the halves."""
     holds, first = np.zeros(len(shops), bool), 0
     if len(wanted := np.append(keys, halves)):
-        shift = 60 - len(wanted).bit_length()
-        may_be_wanted = np.zeros(2 ** (64 - shift), bool)
-        may_be_wanted[wanted >> shift] = True
-        by_key, by_half = Index(keys), Index(halves)
+        shift = np.uint64(max(59 - len(wanted).bit_length(), 32))
+        is_wanted = np.zeros(2 ** (64 - int(shift)), bool)
+        is_wanted[wanted >> shift] = True
+        bits, by_key, by_half = (
+            np.packbits(is_wanted, bitorder="little"),
+            Index(keys),
+            Index(halves),
+        )
         for batch in shops.batches():
-            held = scrambled(unpack(b"".join(batch)))
-            at = np.flatnonzero(may_be_wanted.take((held >> shift).view(np.int64)))
-            at = at[(by_key.find(held[at]) >= 0) | (by_half.find(top_halves(held[at])) >= 0)]
+            tokens = unpack(b"".join(batch))
+            at = np.empty(len(tokens), np.int64)
+            at = at[: _sieve(tokens, shift, bits, at)]
+            held = scrambled(tokens[at])
+            at = at[(by_key.find(held) >= 0) | (by_half.find(top_halves(held)) >= 0)]
             ends = np.cumsum(list(map(len, batch)))
-            holds[first + np.searchsorted(ends, at * held.itemsize, "right")] = True
+            holds[first + np.searchsorted(ends, at * tokens.itemsize, "right")] = True
             first += len(batch)
     return holds
+
+
+@kernel
+def _sieve(tokens: Tokens, shift: np.uint64, bits: NDArray[np.uint8], passed: Ints) -> int:
+    """Note the positions of the tokens whose bit is set, and count them."""
+    count = 0
+    for at in range(len(tokens)):
+        bit = np.int64(scrambled(tokens[at]) >> shift)
+        passed[count] = at
+        count += bits[bit >> 3] >> (bit & 7) & 1
+    return count
 
 
 def _gathered(old: Clusters, new: Clusters, rows: Ints) -> Clusters:
@@ -151,4 +153,5 @@ def _gathered(old: Clusters, new: Clusters, rows: Ints) -> Clusters:
         old.sums.followed_by(new.sums).take(rows),
         np.concatenate([old.presence, new.presence])[rows],
         np.concatenate([old.own, new.own])[rows],
+        np.concatenate([old.ids, new.ids])[rows],
     )

@@ -42,7 +42,7 @@ def group_stored(
     table = table.including(background)
 
     def cache(name: str) -> Path | None:
-        return workspace.cache / f"weighed-{name}.npz" if scope is None else None
+        return workspace.cache / "grouping" / name if scope is None else None
 
     rulings = replace(rulings, same=())
     grouping = group_shops(
@@ -63,7 +63,7 @@ def group_stored(
 
 def read_shops(db: Database, names: Iterable[str]) -> ShopReader:
     """Use it inside one `db.reading()`, since it reads the shops more than once."""
-    return ShopReader.survey(names, partial(inputs.load_shops, db))
+    return ShopReader.listed(inputs.list_shops(db, names), partial(inputs.load_shops, db))
 
 
 def possible_lookalikes(db: Database, evidence: Evidence, rulings: Rulings) -> set[str]:

@@ -122,6 +122,12 @@ def load_shops(db: Database, names: Iterable[str]) -> list[Shop]:
     return [Shop(name, tokens) for name, tokens in _of_last_live(db, "tokens", names)]
 
 
+def list_shops(db: Database, names: Iterable[str]) -> Iterable[tuple[str, bytes, bytes]]:
+    """For each of `load_shops`: its name, which features it has, and the last of its tokens."""
+    columns = "CAST(features.version || ' ' || features.content AS BLOB), substr(tokens, -8)"
+    return _of_last_live(db, columns, names, "INDEXED BY features_in_brief")
+
+
 def load_legitimate(db: Database) -> list[Shop]:
     """All that the last clustering added to the table of legitimate sites."""
     return [*load_cleared(db), *load_background(db)]
@@ -145,11 +151,13 @@ def load_all_features(db: Database, names: Iterable[str]) -> list[Features]:
     return [features for features in found if features]
 
 
-def _of_last_live(db: Database, column: str, names: Iterable[str]) -> sqlite3.Cursor:
+def _of_last_live(
+    db: Database, columns: str, names: Iterable[str], index: str = ""
+) -> sqlite3.Cursor:
     return sql.execute(
         db,
-        f"""SELECT name, features.{column} FROM json_each(?) wanted
+        f"""SELECT name, {columns} FROM json_each(?) wanted
             CROSS JOIN shops ON name = wanted.value AND current
-            JOIN captures ON captures.id = capture_id JOIN features USING (content)""",
+            JOIN captures ON captures.id = capture_id JOIN features {index} USING (content)""",
         (json.dumps(sorted(names)),),
     )

@@ -1,4 +1,5 @@
 import logging
+from dataclasses import replace
 from itertools import combinations
 from random import Random
 
@@ -9,6 +10,7 @@ from benchmarks.scale_shops import invent_shops, tokens_of
 from shoptrace.constraints.mining.evidence import Evidence, Link, Rulings, Strength
 from shoptrace.features.views.tokens import unpack
 from shoptrace.grouping import vocabulary
+from shoptrace.grouping.cache import Cache
 from shoptrace.grouping.commonness import bundled
 from shoptrace.grouping.default import group_shops
 from shoptrace.grouping.reader import ShopReader
@@ -34,6 +36,11 @@ def weighed(caplog):
     return lambda: [one.args[0] for one in caplog.records if one.levelno == logging.DEBUG]
 
 
+@pytest.fixture
+def cache(tmp_path):
+    return Cache.open(tmp_path, bundled(), fitted())
+
+
 def read(tokens):
     return ShopReader.of([Shop(f"s{number}.example", one) for number, one in tokens.items()])
 
@@ -50,7 +57,7 @@ def assert_same_overlaps(cached, fresh):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_nights_from_the_cache_equal_full_runs(pages, tmp_path, weighed, seed):
-    random, cache, table = Random(seed), tmp_path / "cache" / "shops.npz", bundled()
+    random, cache, table = Random(seed), tmp_path / "cache" / "shops", bundled()
     tokens, links = dict(enumerate(pages)), []
     for night in range(8):
         a, b, changed, gone, *linked = random.sample(sorted(tokens), 7)
@@ -71,38 +78,47 @@ def test_nights_from_the_cache_equal_full_runs(pages, tmp_path, weighed, seed):
     assert np.median(weighed()) < 40
 
 
-def test_a_newcomer_finds_the_tokens_that_were_one_shops_alone(pages, tmp_path, weighed):
+def test_a_newcomer_finds_the_tokens_that_were_one_shops_alone(pages, cache, weighed):
     tokens = dict(enumerate(pages[-40:]))
-    weigh_with_cache(tmp_path / "c", read(tokens), bundled(), fitted(), NO_LINKS)
+    weigh_with_cache(cache, read(tokens), bundled(), fitted(), NO_LINKS)
     shops = read(tokens | {"copy": tokens[0]})
-    cached = weigh_with_cache(tmp_path / "c", shops, bundled(), fitted(), NO_LINKS)
+    cached = weigh_with_cache(cache, shops, bundled(), fitted(), NO_LINKS)
     assert_same_overlaps(cached, weigh_shops(shops, bundled()))
     assert weighed() == [40, 2]
 
 
-def test_a_changed_table_or_link_reaches_the_shops_that_it_concerns(pages, tmp_path, weighed):
+def test_a_changed_table_or_link_reaches_the_shops_that_it_concerns(pages, cache, weighed):
     shops = read(dict(enumerate(pages[:3] + pages[-30:])))
-    weigh_with_cache(tmp_path / "c", shops, bundled(), fitted(), NO_LINKS)
+    weigh_with_cache(cache, shops, bundled(), fitted(), NO_LINKS)
     table = bundled().plus(np.setdiff1d(unpack(pages[0]), unpack(b"".join(pages[-30:]))), 5)
     links = LinkVectors.of([SoftLink(np.array([3, 4]), 0.5, 2**40)])
-    cached = weigh_with_cache(tmp_path / "c", shops, table, fitted(), links)
+    cached = weigh_with_cache(cache, shops, table, fitted(), links)
     assert_same_overlaps(cached, weigh_shops(shops, table, links=links))
     assert 3 <= weighed()[1] <= 5
 
 
+@pytest.mark.parametrize("name", ["shops.npz", "values.npy", "pairs-of-shops.npz"])
 @pytest.mark.parametrize("damage", ["emptied", "cut short", "one byte changed", "a folder"])
-def test_a_damaged_cache_costs_only_time(pages, tmp_path, caplog, damage):
-    shops, cache = read(dict(enumerate(pages[:30]))), tmp_path / "c"
-    fresh = weigh_with_cache(cache, shops, bundled(), fitted(), NO_LINKS)
-    whole = cache.read_bytes()
+def test_a_damaged_cache_costs_only_time(pages, tmp_path, caplog, name, damage):
+    shops, file = read(dict(enumerate(pages[50:90]))), tmp_path / name
+    inputs = shops, Evidence((), (), (), ()), Rulings(frozenset()), GroupingSettings()
+    fresh = group_shops(*inputs, cache=tmp_path)
+    whole = file.read_bytes()
     if damage == "a folder":
-        cache.unlink()
-        cache.mkdir()
+        file.unlink()
+        file.mkdir()
     else:
-        flipped = whole[:9000] + bytes([whole[9000] ^ 1]) + whole[9001:]
-        cache.write_bytes({"emptied": b"", "cut short": whole[:-99]}.get(damage, flipped))
-    assert_same_overlaps(weigh_with_cache(cache, shops, bundled(), fitted(), NO_LINKS), fresh)
-    assert "cannot be read" in caplog.text
+        flipped = whole[:2000] + bytes([whole[2000] ^ 1]) + whole[2001:]
+        file.write_bytes({"emptied": b"", "cut short": whole[:-99]}.get(damage, flipped))
+    assert group_shops(*inputs, cache=tmp_path) == fresh
+    assert f"{name}, which cannot be read" in caplog.text
+
+
+def test_other_weights_do_not_use_the_cache(pages, tmp_path, weighed):
+    shops, other = read(dict(enumerate(pages[:30]))), replace(fitted(), base_gains={"code": 1})
+    for model in (fitted(), fitted(), other):
+        weigh_with_cache(Cache.open(tmp_path, bundled(), model), shops, bundled(), model, NO_LINKS)
+    assert weighed() == [30, 0, 30]
 
 
 def test_counting_in_parts_finds_the_same_tokens(pages, monkeypatch):

@@ -1,0 +1,79 @@
+"""The folder in which a run leaves arrays for the next. If it fails, that only costs time."""
+
+import logging
+import pickle
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, BinaryIO, Self, TypeVar
+from zipfile import BadZipFile
+
+import numpy as np
+from numpy.typing import NDArray
+from xxhash import xxh3_64_intdigest
+
+from shoptrace.basics.drafts import remove_drafts, replacing
+from shoptrace.clustering.kernels import source_checksum
+from shoptrace.grouping.commonness import Commonness
+from shoptrace.grouping.weights import Weights
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Cache:
+    folder: Path
+    recipe: int  # a checksum of the code and the weights. Another recipe's arrays are not used
+
+    @classmethod
+    def open(cls, folder: Path | None, table: Commonness, model: Weights) -> Self | None:
+        fitted = table.families.tobytes() + table.novelty.tobytes() + pickle.dumps(model, 5)
+        code = source_checksum(Path(__file__).parent)
+        return cls(folder, xxh3_64_intdigest(fitted, code)) if folder else None
+
+    def load(self, name: str) -> list[NDArray[Any]] | None:
+        def read(path: Path) -> list[NDArray[Any]] | None:
+            with path.open("rb") as file, np.lib.npyio.NpzFile(file) as saved:
+                recipe, *arrays = saved.values()
+            return arrays if recipe == self.recipe else None
+
+        return self._read(f"{name}.npz", read)
+
+    def save(self, name: str, *arrays: NDArray[Any]) -> None:
+        self._write(f"{name}.npz", lambda file: np.savez(file, np.uint64(self.recipe), *arrays))
+
+    def load_large(self, name: str, checksum: int) -> NDArray[Any] | None:
+        """Map the array into memory. Reading it would take longer than all that is done with it."""
+
+        def read(path: Path) -> NDArray[Any]:
+            array = np.asarray(np.load(path, mmap_mode="c"))
+            if xxh3_64_intdigest(array.data) != checksum:
+                raise ValueError("its checksum is wrong")
+            return array
+
+        return self._read(f"{name}.npy", read)
+
+    def save_large(self, name: str, array: NDArray[Any]) -> int:
+        """Give the checksum with which to load it."""
+        self._write(f"{name}.npy", lambda file: np.save(file, array))
+        return xxh3_64_intdigest(array.data)
+
+    def _read(self, name: str, read: Callable[[Path], T]) -> T | None:
+        try:
+            return read(self.folder / name)
+        except FileNotFoundError:
+            return None
+        except (OSError, BadZipFile, ValueError, EOFError) as error:
+            log.warning("working without %s, which cannot be read: %s", self.folder / name, error)
+            return None
+
+    def _write(self, name: str, write: Callable[[BinaryIO], None]) -> None:
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            remove_drafts(self.folder)
+            with replacing(self.folder / name) as draft, draft.open("wb") as file:
+                write(file)
+        except OSError as error:
+            log.warning("%s cannot be written for the next run: %s", self.folder / name, error)
