@@ -2,7 +2,8 @@
 
 No site is fetched and no page is parsed while the clock runs. Each shop is rendered once a week
 and found unchanged on the other nights. Only the timed week, and the night before it, work
-out statuses; the earlier nights just store their visits.
+out statuses; the earlier nights just store their visits. `--mixed` adds what can make a long
+history costly: product pages, listed sites that have died, and doorways that were cleaned.
 """
 
 import argparse
@@ -22,7 +23,7 @@ from shoptrace.night.planning import plan_visits
 from shoptrace.night.summary import summarise
 from shoptrace.night.visiting import weigh_failures
 from shoptrace.pipeline import cluster_workspace
-from shoptrace.records import Capture, Hop, Page, PageKind
+from shoptrace.records import Capture, Hop, Page, PageKind, ProductCapture, State
 from shoptrace.tracking.acting import log_action
 from shoptrace.tracking.deciding import Proposal, decide
 from shoptrace.tracking.shop_status import StatusUpdater
@@ -37,7 +38,7 @@ _VISIT_BYTES = """SELECT sum(pgsize - unused) FROM dbstat JOIN sqlite_schema USI
                   WHERE tbl_name IN ('observations', 'packed_visits', 'abridgements')"""
 
 
-def invented_site(number: int) -> Capture:
+def invented_site(number: int, with_products: bool) -> Capture:
     """One in five does not look fake, and one in ten is reached through a doorway."""
     url, is_fake = f"https://shop{number}.example/", number % 5 > 0
     price = "<del>$1200.00</del> <b>$49.00</b>" if is_fake else "<b>$49.00</b>"
@@ -49,18 +50,35 @@ def invented_site(number: int) -> Capture:
     bait = "1:1 replica bags, AAA quality, 90% off. Pay by Western Union." if is_fake else ""
     html = f'<title>Shop {number}</title><a href="/cart">Cart</a><p>{bait}</p><ul>{goods}</ul>'
     hops = (Hop(f"https://door{number}.example/page"),) if number % 10 == 3 else ()
-    return Capture(url, redirects=hops, pages={PageKind.HOME: Page(url, html.encode())})
+    product = "<h1>Leather bag {}</h1><img src=/0.jpg>{}<form><button>Add to cart</button></form>"
+    products = tuple(
+        ProductCapture(Page(f"{url}product/{item}", product.format(item, price).encode()))
+        for item in range(3 * with_products)
+    )
+    pages = {PageKind.HOME: Page(url, html.encode())}
+    return Capture(url, redirects=hops, pages=pages, products=products)
 
 
 class Years:
-    def __init__(self, workspace: Workspace, shops: int, first_night: datetime) -> None:
+    def __init__(
+        self, workspace: Workspace, shops: int, first_night: datetime, mixed: bool
+    ) -> None:
         self.workspace, self.db, self.first_night = workspace, workspace.db, first_night
         self.seconds = defaultdict[str, float](float)
-        self.sites = {}
-        for capture in map(invented_site, range(shops)):
-            found = extract(capture)
+        self.sites, self.later = {}, {}
+        for number in range(shops):
+            capture = invented_site(number, mixed)
             url = capture.redirects[0].url if capture.redirects else capture.url
-            self.sites[url] = captures.save_files(workspace.files, capture, found, found)
+            self.sites[url] = self.later[url] = self.saved(capture)
+            if mixed and number % 10 == 7:
+                self.later[url] = self.saved(Capture(url, failure="the name does not resolve"))
+            elif mixed and capture.redirects:
+                own = Page(url, b"<title>Choir</title>" + b"<p>We sing on Mondays.</p>" * 20)
+                self.later[url] = self.saved(Capture(url, pages={PageKind.HOME: own}))
+
+    def saved(self, capture: Capture) -> captures.SavedCapture:
+        found = extract(capture)
+        return captures.save_files(self.workspace.files, capture, found, found)
 
     @contextmanager
     def timing(self, step: str) -> Iterator[None]:
@@ -70,13 +88,14 @@ class Years:
 
     def store(self, night: int, day: int, number: int, url: str) -> int:
         at = self.first_night + timedelta(days=day, seconds=number)
-        if day and (day + number) % WEEK:
+        site = self.later[url] if day else self.sites[url]
+        if day > 1 and (day + number) % WEEK and site.features.state is State.LIVE:
             capture_id = watches.watched_capture(self.db, url)
             captures.add_unchanged(self.db, night, capture_id, at, (), Origin.LIST)
             watches.note_check(self.db, url, at)
             return capture_id
         manifest = hashlib.sha256(f"{url} {day}".encode()).hexdigest()
-        saved = replace(self.sites[url], at=at, manifest=f"{manifest}.json", content=manifest[:32])
+        saved = replace(site, at=at, manifest=f"{manifest}.json", content=manifest[:32])
         capture_id = captures.add_capture(self.db, night, saved, Origin.LIST)
         watches.watch(self.db, url, capture_id, "fingerprint", at)
         return capture_id
@@ -109,9 +128,9 @@ class Years:
         log_action(self.workspace, *names, outcome=Takedown.REPORTED, author="analyst")
 
 
-def aged(workspace: Workspace, shops: int, age: int) -> Years:
+def aged(workspace: Workspace, shops: int, age: int, mixed: bool) -> Years:
     """With all but the last week of its nights."""
-    years = Years(workspace, shops, now() - timedelta(days=age))
+    years = Years(workspace, shops, now() - timedelta(days=age), mixed)
     years.run_night(0)
     cluster_workspace(workspace)
     years.report_some()
@@ -129,12 +148,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--shops", type=int, default=200)
     parser.add_argument("--nights", type=int, nargs="+", default=[21, 730])
+    parser.add_argument("--mixed", action="store_true")
     options = parser.parse_args()
     with TemporaryDirectory() as folder, ExitStack() as opened:
         by_age = {}
         for age in options.nights:
             workspace = opened.enter_context(Workspace(Path(folder, str(age)), create=True))
-            by_age[age] = aged(workspace, options.shops, age)
+            by_age[age] = aged(workspace, options.shops, age, options.mixed)
         for days_left in range(WEEK, 0, -1):  # in turns, so that other load slows all alike
             for age, years in by_age.items():
                 years.run_night(age - days_left)

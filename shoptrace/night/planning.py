@@ -9,6 +9,7 @@ from shoptrace.basics.hosts import page_of, shop_name
 from shoptrace.basics.progress import log
 from shoptrace.records import Brand, Hit, State, Target
 from shoptrace.settings.night import NightSettings
+from shoptrace.tracking.shop_status import LONG_GONE
 from shoptrace.workspace.database import Database
 from shoptrace.workspace.nights import PlannedVisit, unvisited
 from shoptrace.workspace.shops import Origin
@@ -16,8 +17,6 @@ from shoptrace.workspace.takedowns import shops_to_check
 from shoptrace.workspace.watches import Watch, load_watches, unwatched_landings
 
 URLS_PER_SITE = 5
-# A shop that has failed this many nights in a row is tried only as often as shops are rendered.
-_LONG_GONE = 7
 
 
 def plan_visits(
@@ -27,7 +26,7 @@ def plan_visits(
     hits: Iterable[Hit],
     urls: Iterable[str],
 ) -> list[PlannedVisit]:
-    watches = load_watches(db, new_since=days_ago(_LONG_GONE))
+    watches = load_watches(db, new_since=days_ago(LONG_GONE))
     due = days_ago(settings.render_every_days)
     by_site: dict[str, list[PlannedVisit]] = {}
     for site, listed in _listed(urls).items():
@@ -90,7 +89,7 @@ def _for_hits(hits: Sequence[Hit], watch: Watch | None) -> PlannedVisit:
 
 def _revisits(watches: Iterable[Watch], due: str, given_up: str) -> Iterator[PlannedVisit]:
     for watch in watches:
-        dormant = watch.failures >= _LONG_GONE or watch.state is State.SEIZED
+        dormant = watch.failures >= LONG_GONE or watch.state is State.SEIZED
         resting = dormant and (watch.visited_at > due or watch.last_alive < given_up)
         if watch.matters and not resting:
             yield PlannedVisit(Target(watch.url), watch.origin)

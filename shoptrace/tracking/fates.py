@@ -1,7 +1,7 @@
 """Tells from a shop's visits and look-ups whether it is down, and who took it down."""
 
-from bisect import bisect
-from collections.abc import Iterator, Sequence
+from bisect import bisect, bisect_left
+from collections.abc import Hashable, Iterator, Sequence
 from datetime import datetime, timedelta
 
 from shoptrace.basics.clock import stamp
@@ -39,6 +39,20 @@ class _LookupHistory:
         return next((facts["expires"] < at for facts in known if "expires" in facts), False)
 
 
+def lookup_period(visit: HostVisit, stored: Sequence[StoredLookup]) -> Hashable:
+    """The same for failures in a row between which `trace_fate` finds no news in the look-ups."""
+    at, may_be_silent = visit.at or "", visit.end_state is State.DOWN
+    subjects = (Subject.STATUSES, Subject.REGISTRAR, *[Subject.ADDRESSES] * may_be_silent)
+    return tuple(
+        (
+            one.capture_id == visit.capture_id,
+            bisect_left([one.first_at[:10], one.first_at, one.last_at], at),
+        )
+        for one in stored
+        if one.subject in subjects
+    )
+
+
 def trace_fate(
     visits: Sequence[HostVisit], stored: Sequence[StoredLookup], down_after_nights: int
 ) -> Iterator[FateChange]:
@@ -62,7 +76,7 @@ def trace_fate(
             last_live = visit if visit.state is State.LIVE else last_live
         else:
             if visit.outcome is NightOutcome.SOUND:
-                failed.setdefault((visit.night_id, at[:10]), at)
+                failed.setdefault(visit.night, at)
             hold = fate is not Fate.SUSPENDED and _hold(visit, said)
             if hold and not (fate.is_down and hold[0] is Fate.GONE):
                 found = hold

@@ -1,9 +1,9 @@
 """Works out how a shop stands from all that was observed of it, in whatever order that came."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import takewhile
 
 from shoptrace.basics.hosts import is_home
@@ -25,6 +25,7 @@ from shoptrace.workspace.observations import GONE, HostVisit, ShopFacts, ShopSta
 from shoptrace.workspace.shops import Origin, Role, Verdict
 
 OLD_DOMAIN = 365  # days
+LONG_GONE = 7  # failed nights in a row, after which a shop is tried only as often as it is rendered
 _SHOPS_PER_TRANSACTION = 2000
 
 
@@ -36,6 +37,8 @@ class StatusUpdater:
         self.brands = load_brands(self.db)
         self.threshold = workspace.settings.triage.threshold
         self._down_after_nights = workspace.settings.night.down_after_nights
+        self._nights_counted = max(LONG_GONE, self._down_after_nights)
+        self._assessed: dict[tuple[int, int | None], tuple[Assessment, str]] = {}  # of one shop
         own_model = workspace.path / MODEL_FILE
         self._model_file = own_model if own_model.exists() else BUNDLED
         self.model = Model.load(own_model) if own_model.exists() else Model.bundled()
@@ -56,6 +59,7 @@ class StatusUpdater:
         shop_ids = list(shop_ids)
         with self.db.writing():
             for shop_id in shop_ids:
+                self._assessed.clear()
                 shop = observations.shop_facts(self.db, shop_id)
                 if visits := _believed(self._visits(shop_id, shop)):
                     self._refresh(shop_id, shop, visits)
@@ -63,11 +67,13 @@ class StatusUpdater:
 
     def _visits(self, shop_id: int, shop: ShopFacts) -> list[HostVisit]:
         """A page is scored with its domain's age or, if it turns out to be planted, without."""
-        judges = [
-            *map(self._page_scores_fake, dict.fromkeys([shop, shop._replace(registered_at=None)]))
-        ]
+        ageless = shop._replace(registered_at=None)
+
+        def judge(visit: HostVisit) -> tuple[bool, bool]:
+            return self._page_scores_fake(shop, visit), self._page_scores_fake(ageless, visit)
+
         rules = f"{self._rules} {shop.registered_at}"
-        return abridged_visits(self.db, shop_id, lambda one: tuple(j(one) for j in judges), rules)
+        return abridged_visits(self.db, shop_id, judge, rules, self._nights_counted)
 
     def _refresh(self, shop_id: int, shop: ShopFacts, visits: list[HostVisit]) -> None:
         is_official = bool(official_brand(shop.name, self.brands))
@@ -76,14 +82,14 @@ class StatusUpdater:
         on_victim = not is_honest and self._is_victim(shop, visits)
         others: Sequence[HostVisit] = ()
         if on_victim:
-            page_scores_fake = self._page_scores_fake(shop._replace(registered_at=None))
+            page_scores_fake = partial(self._page_scores_fake, shop._replace(registered_at=None))
             visits = visits_to_planted(visits, page_scores_fake)
             others = [v for v in visits if v.state is not State.LIVE or page_scores_fake(v)]
         live = next((one for one in visits if one.state is State.LIVE), None)
         planted = planted_url(shop.name, live, on_victim) if live and not is_honest else ""
         if planted:
             shop = shop._replace(registered_at=None)  # its victim's age is no credit
-        assessment, platform = self._assess(shop, live) if live else (None, "")
+        assessment, platform = self._assess(shop, live.capture_id, live.at) if live else (None, "")
         scores_fake = self._scores_fake(assessment)
         looks_fake = shop.verdict is Verdict.FAKE or (
             scores_fake and shop.verdict is not Verdict.LEGITIMATE
@@ -100,6 +106,7 @@ class StatusUpdater:
             role = Role.DOORWAY
         new_home = next((one.landing_id for one in moves if one.end_state not in GONE), 0)
         now = current_observation(visits, role)
+        earlier = (one for one in visits if one.state is State.LIVE and one is not live)
         times = sorted(one.at for one in visits if one.at)
         may_be_accused = role is Role.SHOP and shop.verdict in (Verdict.NONE, Verdict.FAKE)
         status = ShopStatus(
@@ -108,14 +115,14 @@ class StatusUpdater:
             reason="" if now.hops and now.state is State.REDIRECT else now.end_reason,
             redirects_to=now.landing if now.hops else "",
             moved=new_home if role is Role.SHOP else 0,
-            failures=failed_nights(visits),
+            failures=min(failed_nights(visits), self._nights_counted),
             title=(live or now).title if role is not Role.DOORWAY else "",
             platform=platform,
             fake_score=round(assessment.score, 4) if assessment else None,
             score_without_sale=round(assessment.score_without_sale, 4) if assessment else None,
             fake_reasons=tuple(assessment.reasons) if assessment else (),
             suspect=bool(live) and suspect and may_be_accused,
-            looked_fake=scores_fake or self._ever_scored_fake(shop, visits, live),
+            looked_fake=scores_fake or any(self._page_scores_fake(shop, one) for one in earlier),
             first_seen=times[0] if times else None,
             last_seen=times[-1] if times else None,
             last_live=live.at if live else None,
@@ -147,35 +154,25 @@ class StatusUpdater:
         age = age_in_days(shop.registered_at, visits[-1].at)
         return is_victim(
             visits,
-            self._page_scores_fake(shop),
+            partial(self._page_scores_fake, shop),
             bears_brand=bool(brands_in(shop.name, "", self.brands)),
             is_new=age is not None and age <= OLD_DOMAIN,
         )
 
-    def _ever_scored_fake(
-        self, shop: ShopFacts, visits: Sequence[HostVisit], live: HostVisit | None
-    ) -> bool:
-        earlier = (one for one in visits if one.state is State.LIVE and one is not live)
-        return any(map(self._page_scores_fake(shop), earlier))
-
-    def _page_scores_fake(self, shop: ShopFacts) -> Callable[[HostVisit], bool]:
-        by_capture: dict[int, bool] = {}
-
-        def scores_fake(visit: HostVisit) -> bool:
-            if visit.capture_id not in by_capture:
-                assessment, _ = self._assess(shop, visit._replace(at=visit.captured_at))
-                by_capture[visit.capture_id] = self._scores_fake(assessment)
-            return by_capture[visit.capture_id]
-
-        return scores_fake
+    def _page_scores_fake(self, shop: ShopFacts, visit: HostVisit) -> bool:
+        """As on the day of its capture."""
+        return self._scores_fake(self._assess(shop, visit.capture_id, visit.captured_at)[0])
 
     def _scores_fake(self, assessment: Assessment | None) -> bool:
         return bool(assessment and assessment.is_shop and assessment.score >= self.threshold)
 
-    def _assess(self, shop: ShopFacts, live: HostVisit) -> tuple[Assessment, str]:
-        signals, platform = observations.signals_and_platform(self.db, live.capture_id)
-        age = age_in_days(shop.registered_at, live.at)
-        return self.model.assess(shop.name, signals, brands=self.brands, age_days=age), platform
+    def _assess(self, shop: ShopFacts, capture_id: int, at: str | None) -> tuple[Assessment, str]:
+        age = age_in_days(shop.registered_at, at)
+        if (capture_id, age) not in self._assessed:
+            signals, platform = observations.signals_and_platform(self.db, capture_id)
+            assessment = self.model.assess(shop.name, signals, brands=self.brands, age_days=age)
+            self._assessed[capture_id, age] = assessment, platform
+        return self._assessed[capture_id, age]
 
 
 def age_in_days(registered_at: str | None, seen_at: str | None) -> int | None:
@@ -218,13 +215,7 @@ def current_observation(visits: Sequence[HostVisit], role: Role) -> HostVisit:
 
 def failed_nights(visits: Sequence[HostVisit]) -> int:
     failures = takewhile(lambda one: one.end_state in GONE, visits)
-    return len(
-        {
-            (one.night_id, (one.at or "")[:10])
-            for one in failures
-            if one.outcome is NightOutcome.SOUND
-        }
-    )
+    return len({one.night for one in failures if one.outcome is NightOutcome.SOUND})
 
 
 def _believed(visits: Sequence[HostVisit]) -> list[HostVisit]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from shoptrace.workspace import sql
 from shoptrace.workspace.database import Database
+from shoptrace.workspace.listings import mark_superseded
 from shoptrace.workspace.observations import HostVisit
 
 _UNCHANGED = """
@@ -36,9 +37,18 @@ def save_abridgement(
         _unpack(db, shop_id)  # other visits may be kept now
     row = shop_id, basis, visits[0].recency, json.dumps(sorted(kept))
     sql.execute(db, "REPLACE INTO abridgements VALUES (?, ?, ?, ?)", row)
-    last_night = {one.capture_id: one.night_id for one in reversed(visits)}
-    inner = {one.recency for one in visits if one.night_id != last_night[one.capture_id]}
-    _pack(db, shop_id, inner - kept)
+    since = min((one.captured_at or "" for one in visits if one.recency not in kept), default="~")
+    _pack(db, shop_id, _inner_visits(db, shop_id, since, visits[0].recency) - kept)
+    mark_superseded(db, shop_id)
+
+
+def _inner_visits(db: Database, shop_id: int, since: str, up_to: str) -> set[str]:
+    """The recencies of those after which a later night found the same capture."""
+    query = """SELECT recency, capture_id, night_id FROM observations
+               WHERE shop_id = ? AND recency BETWEEN ? AND ? ORDER BY recency"""
+    rows = sql.execute(db, query, (shop_id, since, up_to)).fetchall()
+    last_night = {capture_id: night for _, capture_id, night in rows}
+    return {recency for recency, capture_id, night in rows if night != last_night[capture_id]}
 
 
 def _pack(db: Database, shop_id: int, recencies: set[str]) -> None:

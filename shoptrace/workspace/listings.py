@@ -18,7 +18,10 @@ _STANDING = """
     UNION SELECT capture_id FROM latest_page_captures WHERE shop_id = :shop
 """
 _PRODUCT_PAGES = "SELECT capture_id FROM product_captures WHERE shop_id = :shop"
-_OF_VICTIM = "SELECT id FROM victim_captures_by_shop WHERE shop_id = :shop"
+_NOT_OF_VICTIM = """NOT EXISTS (
+    SELECT * FROM victim_captures_by_shop victim
+    WHERE victim.shop_id = :shop AND victim.id = captures.id
+)"""
 _SEEN = f"""
     SELECT {_COLUMNS}, shops.name, captures.id AS capture_id,
         coalesce(iif(captures.id = shops.capture_id, last_live, captured_at), '') AS seen_at
@@ -56,9 +59,17 @@ def assortments_of_shop(db: Database, shop_id: int) -> list[str]:
     return sql.column(
         db,
         f"""SELECT DISTINCT names FROM captures JOIN assortments USING (content)
-            WHERE id IN ({_STANDING} UNION {_PRODUCT_PAGES} EXCEPT {_OF_VICTIM})""",
+            WHERE id IN ({_STANDING} UNION {_PRODUCT_PAGES}) AND {_NOT_OF_VICTIM}""",
         {"shop": shop_id},
     )
+
+
+def mark_superseded(db: Database, shop_id: int) -> None:
+    """Spare later queries the captures whose page and products have all been captured since."""
+    query = f"""UPDATE captures SET superseded = TRUE
+                WHERE shop_id = :shop AND state = 'live' AND NOT superseded
+                    AND id NOT IN ({_STANDING} UNION {_PRODUCT_PAGES})"""
+    sql.execute(db, query, {"shop": shop_id})
 
 
 def listings_of_shop(db: Database, shop_id: int) -> list[StoredListing]:
@@ -67,7 +78,7 @@ def listings_of_shop(db: Database, shop_id: int) -> list[StoredListing]:
         db,
         f"""{_SEEN} FROM shops, captures CROSS JOIN listings USING (content)
             WHERE shops.id = :shop
-                AND captures.id IN ({_STANDING} UNION {_PRODUCT_PAGES} EXCEPT {_OF_VICTIM})
+                AND captures.id IN ({_STANDING} UNION {_PRODUCT_PAGES}) AND {_NOT_OF_VICTIM}
                 AND (on_own_page OR captures.id IN ({_STANDING}))
             ORDER BY on_own_page DESC, seen_at DESC, recency DESC, listings.id""",
         {"shop": shop_id},
@@ -85,7 +96,7 @@ def captured_listings(db: Database, shop_id: int) -> list[StoredListing]:
         f"""{_SEEN} FROM product_captures latest
                 JOIN listings ON listings.id = listing_id
                 JOIN captures ON captures.id = latest.capture_id JOIN shops ON shops.id = :shop
-            WHERE latest.shop_id = :shop AND captures.id NOT IN ({_OF_VICTIM})
+            WHERE latest.shop_id = :shop AND {_NOT_OF_VICTIM}
             ORDER BY latest.recency DESC, listing_id""",
         {"shop": shop_id},
     )
@@ -98,7 +109,7 @@ def listing_titled(db: Database, shop_id: int, full_title: str) -> StoredListing
         db,
         f"""{_SEEN} FROM shops, captures CROSS JOIN listings USING (content)
             WHERE shops.id = :shop AND shop_id = :shop AND instr(:title, listings.title)
-                AND captures.id NOT IN ({_OF_VICTIM})
+                AND {_NOT_OF_VICTIM}
             ORDER BY recency DESC, on_own_page DESC, listings.id""",
         {"shop": shop_id, "title": full_title},
     ).fetchall()

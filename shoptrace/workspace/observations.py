@@ -53,6 +53,11 @@ class HostVisit(NamedTuple):
     captured_at: str | None  # before `at`, if the site was found unchanged
     recency: str  # sorts from old to new, and tells it from the host's other visits
 
+    @property
+    def night(self) -> tuple[int, str]:
+        """By which failures are counted. One import may hold the visits of many days."""
+        return self.night_id, (self.at or "")[:10]
+
 
 class NightResult(NamedTuple):
     """How a night's visit ended for one host."""
@@ -83,7 +88,7 @@ class ShopStatus:
     reason: str
     redirects_to: str
     moved: int
-    failures: int
+    failures: int  # nights in a row, as far as any rule counts them
     title: str
     platform: str
     fake_score: float | None

@@ -9,14 +9,26 @@ from unittest import mock
 
 import pytest
 
+from shoptrace.basics.clock import stamp
+from shoptrace.basics.hosts import site_of
 from shoptrace.exports import export
 from shoptrace.features.extract import extract
-from shoptrace.records import Placement, State
+from shoptrace.records import Brand, Features, Listing, Placement, Registration, State
 from shoptrace.tracking import abridging
 from shoptrace.tracking.acting import log_action
 from shoptrace.tracking.shop_status import StatusUpdater
-from shoptrace.workspace import captures, export_queries, history, nights, pruning, sql
+from shoptrace.workspace import (
+    abridgements,
+    captures,
+    export_queries,
+    history,
+    nights,
+    pruning,
+    sql,
+)
+from shoptrace.workspace.brands import save_brands
 from shoptrace.workspace.folder import Workspace
+from shoptrace.workspace.listings import listings_of_shop
 from shoptrace.workspace.nights import NightKind, NightOutcome
 from shoptrace.workspace.observations import visits_to
 from shoptrace.workspace.redirects import redirect_sighting
@@ -25,8 +37,8 @@ from tests.builders import AT, shop
 
 START = AT - timedelta(days=400)
 HOSTS = ["a.example", "b.example", "c.example"]
-STATES = [*[State.LIVE] * 9, *(one for one in State if one is not State.REDIRECT)]
-OUTCOMES = [*[NightOutcome.SOUND] * 12, *NightOutcome]
+STATES = [*[State.LIVE] * 6, State.DOWN, *(one for one in State if one is not State.REDIRECT)]
+OUTCOMES = [*[NightOutcome.SOUND] * 40, *NightOutcome]
 
 
 @cache
@@ -38,10 +50,11 @@ def page(fake):
 class Story:
     def __init__(self, workspace, seed):
         self.workspace, self.db, self.rng = workspace, workspace.db, random.Random(seed)
+        save_brands(self.db, [Brand("Velmora"), Brand("Zephrun")])
         self.statuses = StatusUpdater(workspace)
         self.pages = [captures.save_files(workspace.files, c, f, f) for c, f in map(page, (0, 1))]
         self.looks = {host: self.look(host, State.LIVE) for host in HOSTS}
-        self.latest = {}
+        self.latest, self.answers = {}, {}
 
     def look(self, host, state):
         rng, saved = self.rng, self.rng.choice(self.pages)
@@ -50,14 +63,32 @@ class Story:
         placement = rng.choice(list(Placement)) if path else Placement.UNKNOWN
         title = rng.choice(["Bags", "Bags", "Shoes"])
         features = replace(saved.features, state=state, title=title, placement=placement)
+        if rng.random() < 0.3:
+            own = Listing(f"https://{landing}/{rng.randrange(3)}", "Bag", on_own_page=True)
+            features = replace(features, listings=(own,))
+        features = replace(features, assortment=rng.choice(["bags", "velmora", "zephrun"]))
         chain = {} if landing == host else {host: f"https://{host}/{path}"}
         cloaked = frozenset(chain if rng.random() < 0.2 else ())
         url = f"https://{landing}/{path}"
+        saved = replace(saved, content=rng.randbytes(16).hex(), extracted=features)
         return replace(saved, url=url, features=features, chain=chain, cloaked=cloaked)
+
+    def looked_up(self, host, at):
+        """What the servers say, which changes now and then whatever the site shows."""
+        rng = self.rng
+        if host not in self.answers or rng.random() < 0.06:
+            self.answers[host] = Registration(
+                statuses=(rng.choice(["active", "active", "client hold", "server hold"]),),
+                addresses=rng.choice([(), ("203.0.113.1",), ("198.51.100.1",)]),
+                expires=START + timedelta(days=rng.choice([30, 999])),
+            )
+        at += timedelta(seconds=rng.randrange(2))
+        return replace(self.answers[host], statuses_at=at, addresses_at=at, registrar_at=at)
 
     def capture(self, night, saved, at):
         name = hashlib.sha256(self.rng.randbytes(16)).hexdigest()
-        saved = replace(saved, at=at, manifest=f"{name}.json")
+        features = replace(saved.features, registration=self.looked_up(site_of(saved.url), at))
+        saved = replace(saved, at=at, manifest=f"{name}.json", features=features)
         return captures.add_capture(self.db, night, saved, Origin.SEARCH)
 
     def night(self, day):
@@ -65,7 +96,7 @@ class Story:
         night = nights.begin_night(db, NightKind.RUN)
         for host in HOSTS:
             at = START + timedelta(days=day, minutes=rng.randrange(2))
-            if rng.random() < 0.05:
+            if rng.random() < 0.04:
                 self.looks[host] = self.look(host, rng.choice(STATES))
                 self.latest.pop(host, None)
             if rng.random() < 0.03:  # a passing failure, or a visit that comes late
@@ -120,6 +151,7 @@ class Story:
             *(
                 (
                     history.observations(db, one.id),
+                    listings_of_shop(db, one.id),
                     history.last_redirected_capture(db, one.id),
                     export_queries.captures_to_exhibit(db, one, ()),
                     export_queries.captures_to_publish(db, one),
@@ -153,16 +185,68 @@ def test_statuses_histories_and_exports_are_those_of_the_whole_history(tmp_path,
     assert fewer_rows < rows
 
 
-def test_a_steady_shop_is_judged_by_a_few_visits_and_shows_all(tmp_path):
+@pytest.mark.parametrize("since", ["the same", "down", "no longer a doorway"])
+def test_a_steady_site_is_judged_by_a_few_visits_and_shows_all(tmp_path, since):
     with Workspace(tmp_path, create=True) as workspace, workspace.db.writing():
         db, story = workspace.db, Story(workspace, 0)
+        story.looked_up = lambda *_: Registration()
+        first = later = story.pages[1]
+        if since == "down":
+            later = replace(first, features=Features(State.DOWN))
+        elif since == "no longer a doorway":
+            first = replace(first, url="https://b.example/", chain={"a.example": first.url})
         for day in range(140):
             night, at = nights.begin_night(db, NightKind.RUN), START + timedelta(days=day)
-            if day % 7 == 0:
-                capture_id = story.capture(night, story.pages[1], at)
+            if day % 7 == 0 or since == "down":
+                capture_id = story.capture(night, later if day else first, at)
             else:
                 captures.add_unchanged(db, night, capture_id, at, (), Origin.SEARCH)
+            shop_id = captures.shops_on_the_way(db, night, capture_id)[-1]
+            story.statuses.refresh([shop_id])
+            nights.set_outcome(db, night, NightOutcome.SOUND)
+            assert len(visits_to(db, shop_id)) < (12 if since == "the same" else 22)
+        assert len(history.observations(db, shop_id)) == 140
+        assert since == "down" or sql.value(db, "SELECT count(*) FROM observations") < 70
+        standing = "SELECT count(*) FROM captures WHERE state = 'live' AND NOT superseded"
+        assert sql.value(db, standing) <= 3
+
+
+def test_visits_through_many_doorways_may_end_in_any_order(tmp_path, monkeypatch):
+    with Workspace(tmp_path, create=True) as workspace, workspace.db.writing():
+        db, story, by_door = workspace.db, Story(workspace, 0), {}
+        unpacking = mock.Mock(wraps=abridgements._unpack)
+        monkeypatch.setattr(abridgements, "_unpack", unpacking)
+        for day in range(14):
+            night = nights.begin_night(db, NightKind.RUN)
+            for door in story.rng.sample(range(12), 12):
+                at = START + timedelta(days=day, seconds=door)
+                if day:
+                    captures.add_unchanged(db, night, by_door[door], at, (), Origin.SEARCH)
+                else:
+                    chain = {f"door{door}.example": f"https://door{door}.example/"}
+                    by_door[door] = story.capture(night, replace(story.pages[1], chain=chain), at)
+                story.statuses.refresh([1])
+        assert unpacking.call_count == 1
+        assert len(history.observations(db, 1)) == 14 * 12
+        assert sql.value(db, "SELECT count(*) FROM observations WHERE shop_id = 1") < 4 * 12
+
+
+def test_a_hold_amid_many_failures_keeps_its_date(tmp_path):
+    with Workspace(tmp_path, create=True) as workspace, workspace.db.writing():
+        db, story = workspace.db, Story(workspace, 0)
+        hold = START + timedelta(days=25)
+        story.looked_up = lambda _, at: Registration(
+            statuses=("active" if at < hold else "client hold",), statuses_at=at
+        )
+        story.capture(nights.begin_night(db, NightKind.RUN), story.pages[1], START)
+        story.statuses.refresh([1])
+        log_action(workspace, "a.example", outcome="reported", day=START.date())
+        for day in range(1, 60):
+            night = nights.begin_night(db, NightKind.RUN)
+            gone = replace(story.pages[1], features=Features(State.DOWN))
+            story.capture(night, gone, START + timedelta(days=day))
+            nights.set_outcome(db, night, NightOutcome.SOUND)
             story.statuses.refresh([1])
-            assert len(visits_to(db, 1)) < 4 + abridging.VISITS_BETWEEN_ABRIDGEMENTS
-        assert len(history.observations(db, 1)) == 140
-        assert sql.value(db, "SELECT count(*) FROM observations") < 45
+        assert len(visits_to(db, 1)) < 30
+        fate = sql.row(db, "SELECT fate, since FROM takedowns")
+        assert tuple(fate) == ("suspended", stamp(hold))
