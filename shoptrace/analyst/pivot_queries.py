@@ -140,8 +140,7 @@ def _phrase(sentence: str) -> str:
 
 
 def _language(parsed: ParsedCapture) -> str:
-    root = parsed.home and parsed.home.tree.css_first("html")
-    code = ((root and root.attrs.get("lang")) or "")[:2].lower()
+    code = parsed.home.language[:2].lower() if parsed.home else ""
     return code if code in languages() else ""
 
 

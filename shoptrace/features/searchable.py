@@ -33,8 +33,9 @@ def pack_traits(
     traits: dict[SearchKind, list[str]] = {kind: [] for kind in SearchKind}
     for view, kind in _KINDS.items():
         traits[kind] += [item for item in views.get(view, ()) if search_kind(view, item)]
+    mask = Mask(parsed)
     for page in filter(None, map(parsed.pages.get, _PAGES_WITHOUT_A_VIEW)):
-        traits[SearchKind.SENTENCE] += sentences(page.text, Mask(parsed))
+        traits[SearchKind.SENTENCE] += sentences(page.text, mask)
     traits[SearchKind.LISTING] = [one.full_title for one in listings]
     return pack(traits)
 

@@ -9,7 +9,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from urllib.parse import urlsplit
 
 from shoptrace.basics.hosts import owner_domain, owners_and_paths
 from shoptrace.basics.known_hosts import known_hosts
@@ -44,8 +43,7 @@ class HoldingPage:
 def holding_page(page: ParsedPage, name_servers: Iterable[str] = ()) -> HoldingPage | None:
     if _has_pages(page):
         return None
-    own = owner_domain(urlsplit(page.page.url).hostname or "")
-    text = _text(page)
+    own, text = page.owner, _text(page)
     if len(text) > _MOST_TEXT or _has_mailbox(page, text, own) or _is_policy(page, text):
         return None
 
@@ -84,6 +82,8 @@ def _has_pages(page: ParsedPage) -> bool:
 
 def _text(page: ParsedPage) -> str:
     """Without what stands inside an `iframe`: no browser shows it, but saved pages hold it."""
+    if not page.elements.has_any("iframe"):
+        return " ".join(page.text.split())
     visible = page.visible.clone()
     visible.strip_tags(["iframe"])
     return " ".join(text_of(visible).split())

@@ -104,6 +104,11 @@ class ParsedPage:
         return " ".join(node.text().split())[:300] if node else ""
 
     @property
+    def language(self) -> str:
+        """The tag that it declares, such as de-AT."""
+        return (self.tree.root and self.tree.root.attrs.get("lang")) or ""
+
+    @property
     def title_parts(self) -> list[str]:
         return re.split(" [-–—·»] |[|:]", self.title)
 
@@ -129,11 +134,14 @@ class ParsedPage:
         return list(dict.fromkeys([*plain, *filter(None, others)]))
 
     @cached_property
+    def owner(self) -> str:
+        return owner_domain(urlsplit(self.page.url).hostname or "")
+
+    @cached_property
     def own_paths(self) -> list[str]:
         """Where its links and forms lead within its owner's site: paths with their queries."""
-        owner = owner_domain(urlsplit(self.page.url).hostname or "")
         targets = owners_and_paths(self.links + self._urls(self.elements.values("action", "form")))
-        return [path for domain, path in targets if domain == owner]
+        return [path for domain, path in targets if domain == self.owner]
 
     @cached_property
     def resources(self) -> list[str]:

@@ -36,7 +36,7 @@ _NUMBER = re.compile(
 )
 _BESIDE = 8  # characters that hold a sign and its spaces
 _DIGIT_NEXT = re.compile(r"[ \xa0]?[0-9]")
-_LETTER = re.compile(r"[^\W\d]")
+LETTER = re.compile(r"[^\W\d]")
 _DECLARED_CURRENCY = re.compile(
     r'urrency(?:Code|_code)?(?:" ?: ?|" content=| = \{"active":)"([A-Z]{3})"'
 )
@@ -114,7 +114,7 @@ def currency_on(page: ParsedPage, sign: str) -> str:
         declared = _DECLARED_CURRENCY.search(page.html)
         if declared and declared[1] in (*sharers, currency_code(sign)):
             return declared[1]
-        region = next(iter(page.elements.values("lang", "html")), "").partition("-")[2]
+        region = page.language.partition("-")[2]
         for country in (urlsplit(page.page.url).hostname or "").rpartition(".")[2], region:
             # ISO 4217 starts a code with that of the country.
             if code := next((one for one in sharers if one[:2] == country.upper()), ""):
@@ -163,7 +163,7 @@ def price_labels(text: str) -> Iterator[PriceLabel]:
 def _is_label(text: str, start: int, end: int) -> bool:
     lead = text[max(0, start - _LONGEST_LABEL) : start].rpartition("\n")[2]
     tail = text[end : end + _LONGEST_LABEL].partition("\n")[0]
-    is_sentence = tail.endswith((".", "!", "?", "。")) and len(_LETTER.findall(lead + tail)) > 8
+    is_sentence = tail.endswith((".", "!", "?", "。")) and len(LETTER.findall(lead + tail)) > 8
     return len(lead) + len(tail) < _LONGEST_LABEL and not is_sentence
 
 

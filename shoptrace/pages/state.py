@@ -122,26 +122,31 @@ def _by_markup(page: ParsedPage) -> Verdict | None:
 def _by_words(page: ParsedPage) -> Verdict | None:
     lines = [line for line in page.text[: 4 * _SHORT_TEXT].split("\n") if line]
     length = sum(map(len, lines))
-    signs = page_signs(page)
-    # A shop that is stocking its shelves may well say "coming soon".
-    may_sell = is_shop(signs) or (signs.cart and signs.product_links)
     headings = [node.text()[:200] for node in page.elements.nodes("h1")[:2]] or lines[:1]
     # A long page may mention anything, so only what it says first counts.
     said = [page.title, *(lines if length <= _SHORT_TEXT else headings)]
     words = _without_small_print(_fold(" ".join(said), page))
-    is_bare = (
-        length <= _BARE_TEXT
-        and len(page.own_paths) <= _BARE_LINKS
-        and not (signs.prices or signs.cart or signs.product_links or signs.offer)
-    )
+    is_bare = length <= _BARE_TEXT and len(page.own_paths) <= _BARE_LINKS and not _has_goods(page)
     headlines = [*page.title_parts, page.title, *headings] if is_bare else []
     headlines = [_fold(headline[:200], page) for headline in headlines]
     for notice in _notices_for(page):
-        match = notice.phrase.search(words) if notice.has_price or not may_sell else None
+        match = notice.phrase.search(words)
+        if match and not notice.has_price and _may_sell(page):
+            match = None  # a shop that is stocking its shelves may well say "coming soon"
         if match := match or next(filter(None, map(notice.headline.fullmatch, headlines)), None):
             quote = match[0][:80].replace("thishost", "...")
             return notice.state, f'{notice.reason} ("{quote}")'
     return None
+
+
+def _has_goods(page: ParsedPage) -> bool:
+    signs = page_signs(page)
+    return bool(signs.prices or signs.cart or signs.product_links or signs.offer)
+
+
+def _may_sell(page: ParsedPage) -> bool:
+    signs = page_signs(page)
+    return is_shop(signs) or bool(signs.cart and signs.product_links)
 
 
 def _without_small_print(said: str) -> str:
@@ -173,5 +178,6 @@ def _fold(text: str, page: ParsedPage) -> str:
     host = urlsplit(page.page.url).hostname or "thishost"
     text, names = text.lower(), (host, owner_domain(host))
     if any(name in text for name in names):  # else no pattern need be compiled for this host
-        text = re.sub(rf"(?:www\.)?{any_word(names)}\b", " thishost ", text)
+        spellings = any_word(start + name for start in ("www.", "") for name in names)
+        text = re.sub(rf"{spellings}\b", " thishost ", text)
     return fold(text)

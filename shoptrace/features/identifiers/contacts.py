@@ -224,8 +224,7 @@ def phone_region(pages: Iterable[ParsedPage], host: str) -> str:
     suffix = host.rpartition(".")[2]
     if len(suffix) == 2 and suffix not in known_hosts().vanity_endings:
         return "GB" if suffix == "uk" else suffix.upper()
-    declared = (page.tree.root.attrs.get("lang") for page in pages if page.tree.root)
-    tag = next(filter(None, declared), "en")
+    tag = next(filter(None, (page.language for page in pages)), "en")
     language, _, country = tag.replace("_", "-").lower().partition("-")
     if len(country) != 2:
         country = languages()[language].country if language in languages() else ""

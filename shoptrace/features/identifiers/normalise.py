@@ -68,6 +68,11 @@ def phone_number(text: str, region: str = "") -> str:
     return e164 if accepted and len(e164) > 8 else ""
 
 
+def lower_in_place(text: str) -> str:
+    """In lower case, with each character at its offset: `lower` alone makes two of İ."""
+    return text.replace("İ", "i").lower()
+
+
 def email_address(text: str) -> str:
     address = text.strip().lower().replace("’", "'")
     if not _EMAIL.fullmatch(address) or ".." in address or ".@" in address:

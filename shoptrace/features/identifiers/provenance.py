@@ -11,6 +11,7 @@ from shoptrace.basics.reference_lists import load_lists
 from shoptrace.features.identifiers.contacts import Contact, ContactText
 from shoptrace.features.identifiers.credits import credit_words, is_same_name, letters
 from shoptrace.features.identifiers.kinds import REGISTRATIONS
+from shoptrace.features.identifiers.normalise import lower_in_place
 from shoptrace.features.identifiers.payees import PAYEE_KINDS
 from shoptrace.pages.parsed import ParsedPage
 from shoptrace.pages.words import any_of, words
@@ -79,8 +80,7 @@ def attribute_contacts(
 class _ContactReader:
     def __init__(self, page: ParsedPage, kind: PageKind, owner: str, shown: ContactText) -> None:
         self._page, self._kind, self._owner, self._shown = page, kind, owner, shown
-        # Lower case must keep each character in its place, and İ would become two.
-        self._text = shown.text.replace("İ", "i").lower()
+        self._text = lower_in_place(shown.text)
         emails = [one for one in shown.contacts if one.kind == "email"]
         placed = (one for one in emails if one.at is not None and kind in _IMPRINTS)
         self._main_email = min(placed, key=lambda one: one.at or 0, default=None)

@@ -11,7 +11,7 @@ from selectolax.lexbor import LexborNode
 from shoptrace.pages.listings.pictures import picture_in
 from shoptrace.pages.listings.tags import Meaning, PriceTag, paid_and_old
 from shoptrace.pages.parsed import ParsedPage
-from shoptrace.pages.prices import shows_price
+from shoptrace.pages.prices import LETTER, shows_price
 from shoptrace.pages.selling import is_cart_link
 from shoptrace.records import Listing
 
@@ -21,7 +21,6 @@ _LONGEST_TEXT = 900  # characters
 _LEAST_LETTERS = 3
 _ACTION = re.compile(r"(?i)add[-_]?to|buy_now|wishlist|compare|quick[-_]?view|login|review")
 _NAMED = ":is(h2, h3, h4, h5, [class*=title i], [class*=name i])"
-_LETTER = re.compile(r"[^\W\d]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,7 +117,7 @@ def _title(box: LexborNode, links: Sequence[LexborNode], href: str) -> str:
     own_links = [one for one in links if (one.attrs.get("href") or "").strip() == href]
     for source in _names(box, own_links):
         title = max(source, key=len, default="")
-        if len(_LETTER.findall(title[:40])) >= _LEAST_LETTERS or not title.isascii():
+        if len(LETTER.findall(title[:40])) >= _LEAST_LETTERS or not title.isascii():
             return " ".join(title.split())
     return ""
 
@@ -143,7 +142,7 @@ def _words(node: LexborNode) -> str:
     lines = _lines(node)
     if not shows_price("\n".join(lines)):
         return " ".join(lines)
-    return " ".join(takewhile(lambda line: _LETTER.search(line) and not shows_price(line), lines))
+    return " ".join(takewhile(lambda line: LETTER.search(line) and not shows_price(line), lines))
 
 
 def _lines(node: LexborNode) -> list[str]:
