@@ -3,6 +3,7 @@
 import ast
 import inspect
 import json
+import re
 import textwrap
 import tomllib
 from itertools import pairwise
@@ -16,14 +17,21 @@ from shoptrace.basics.text import decode
 from shoptrace.settings import Settings
 from shoptrace.settings.evidence import LISTS
 
+_SLIPS = (
+    (r"=[\s\[]*[“”„‘’]", "Use straight quotes"),
+    (r'=\s*"[^"\n]*\\', "Put a text with a backslash in single quotes"),
+    (r"(?m)^```", "Delete the lines with ```"),
+)
+
 
 def read_settings(path: Path) -> Settings:
     """The settings in a file, or the defaults if there is none."""
     try:
         text = decode(path.read_bytes(), "cp1252") if path.exists() else ""
-        settings = _validated(tomllib.loads(text))
+        settings = _validated(tomllib.loads(re.sub(r"\r\n?", "\n", text).replace("\xa0", " ")))
     except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path} is not valid TOML: {error}") from None
+        advice = "".join(f". {words}" for slip, words in _SLIPS if re.search(slip, text))
+        raise InputError(f"{path} is not valid TOML: {error}{advice}") from None
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     lists = settings.evidence.lists or (LISTS if (path.parent / LISTS).is_dir() else None)

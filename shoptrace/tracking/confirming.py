@@ -35,6 +35,10 @@ class Reservation(StrEnum):
     UNLINKED = "no hard link ties it to the others"
 
 
+# Honest dealers with one theme, or sister shops, can be most of a program that searches found.
+_NEVER_USUAL = {Reservation.LOW_SCORE, Reservation.OLD_DOMAIN, Reservation.UNLINKED}
+
+
 @dataclass(frozen=True, slots=True)
 class DoubtfulShop:
     name: str
@@ -72,7 +76,7 @@ def doubtful_members(workspace: Workspace, hosts: Sequence[StoredShop]) -> list[
 
 
 def reservations_among(workspace: Workspace, hosts: ShopFilter) -> dict[int, Reservation]:
-    """By ID, those that must be confirmed by name. What holds for most members sets none apart."""
+    """By ID, those that must be confirmed by name. A listed one only if it stands out."""
     db, shops = workspace.db, replace(hosts, role=Role.SHOP)
     weak = weak_suspects(db, shops, workspace.settings.triage.threshold, OLD_DOMAIN)
     holders, size = Counter[Reservation](), count_shops(db, shops)
@@ -81,7 +85,7 @@ def reservations_among(workspace: Workspace, hosts: ShopFilter) -> dict[int, Res
     unusual = {one for one in Reservation if 2 * holders[one] <= size}
     found: dict[int, Reservation] = {}
     for alike in weak:
-        apart = unusual if alike.is_listed else unusual | {Reservation.LOW_SCORE}
+        apart = unusual if alike.is_listed else unusual | _NEVER_USUAL
         reservation = next((one for one in _reservations(alike) if one in apart), None)
         if reservation and alike.is_undecided:
             found |= dict.fromkeys(alike.ids, reservation)

@@ -46,7 +46,7 @@ class Workspace:
             fault = "empty" if database.is_file() else "missing"
             raise DamagedDatabaseError(f"{database} is {fault}, though captures were stored there")
         if create:
-            self.path.mkdir(parents=True, exist_ok=True)
+            self.path.mkdir(0o770, parents=True, exist_ok=True)  # it holds passwords and cases
         elif not database.is_file():
             raise ShoptraceError(
                 f"there is no workspace at {self.path}. Name another with --workspace, or fill "

@@ -6,6 +6,7 @@ import pytest
 from shoptrace.basics.errors import InputError
 from shoptrace.settings import Settings
 from shoptrace.settings.file import overridden, read_settings, settings_text
+from shoptrace.workspace.folder import Workspace
 
 
 def read(tmp_path, content):
@@ -37,6 +38,8 @@ def test_files_from_windows(tmp_path, encoding):
         ("[night]\nfree_disk = 1", "night.free_disk: there is no such setting"),
         ("[night]\nfree_disk_mb = 'much'", "night.free_disk_mb: .*integer"),
         ("[night\n", "not valid TOML.*line 1"),
+        ("[capture]\nlocale = “de”", "line 2.*straight quotes"),
+        ('[capture]\nbrowser = "C:\\Users\\me"', "line 2.*single quotes"),
     ],
 )
 def test_mistakes_are_named(tmp_path, text, message):
@@ -50,3 +53,12 @@ def test_a_relative_folder_starts_at_the_workspace(tmp_path):
 
 def test_the_example_is_valid():
     assert read_settings(Path(__file__).parents[2] / "data" / "shoptrace.toml") != Settings()
+
+
+def test_a_new_workspace_is_closed_to_other_users(tmp_path):
+    with Workspace(tmp_path / "new", create=True) as workspace:
+        assert not workspace.path.stat().st_mode & 0o007
+
+
+def test_text_that_was_pasted_from_a_page(tmp_path):
+    assert read(tmp_path, "[night]\r\xa0free_disk_mb\xa0=\xa07\r").night.free_disk_mb == 7

@@ -125,3 +125,14 @@ def test_a_shop_that_may_be_the_original_is_confirmed_only_by_name(
         assert confirmed(workspace) == PROGRAM
         shoptrace.decide(workspace, "fake", "P-0001", "dealer.example")
         assert "dealer.example" in confirmed(workspace)
+
+
+@pytest.mark.parametrize("are_sisters", [False, True])
+def test_a_program_of_dealers_with_sales_is_not_confirmed_unseen(tmp_path, are_sisters):
+    def dealer(name):
+        facts = {"email": EMAIL, "whois": whois_record(name, "2025-06-01")}
+        return sale(name, **(facts if are_sisters else {}))
+
+    with searched(tmp_path, [*map(dealer, sorted(PROGRAM))]) as workspace:
+        assert {one.name for one in rule(workspace, "fake", "P-0001").doubtful} == PROGRAM
+        assert not confirmed(workspace)
