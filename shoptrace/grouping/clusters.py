@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
@@ -45,7 +45,7 @@ class Clusters:
         """A cluster for each label; those labelled -1 are dropped."""
         kept = np.flatnonzero(labels >= 0)
         shape = (labels.max(initial=-1) + 1, len(self))
-        members = sparse.csr_array((np.ones(len(kept), np.uint8), (labels[kept], kept)), shape)
+        members: Any = sparse.csr_array((np.ones(len(kept), np.uint8), (labels[kept], kept)), shape)
         return Clusters(
             self.sums.summed(members.indices.astype(np.int64), members.indptr.astype(np.int64)),
             members @ self.presence,
