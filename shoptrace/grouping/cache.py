@@ -2,7 +2,8 @@
 
 import logging
 import pickle
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO, Self, TypeVar
@@ -33,16 +34,23 @@ class Cache:
         code = source_checksum(Path(__file__).parent)
         return cls(folder, xxh3_64_intdigest(fitted, code)) if folder else None
 
-    def load(self, name: str) -> list[NDArray[Any]] | None:
-        def read(path: Path) -> list[NDArray[Any]] | None:
+    def load(self, name: str) -> dict[str, Any] | None:
+        """The groups of arrays as they were saved."""
+
+        def read(path: Path) -> dict[str, Any] | None:
+            groups = defaultdict(list)
             with path.open("rb") as file, np.lib.npyio.NpzFile(file) as saved:
-                recipe, *arrays = saved.values()
-            return arrays if recipe == self.recipe else None
+                for label, array in saved.items():
+                    groups[label.partition(" ")[0]].append(array)
+            return groups if groups["recipe"] == [self.recipe] else None
 
         return self._read(f"{name}.npz", read)
 
-    def save(self, name: str, *arrays: NDArray[Any]) -> None:
-        self._write(f"{name}.npz", lambda file: np.savez(file, np.uint64(self.recipe), *arrays))
+    def save(self, name: str, **groups: Sequence[NDArray[Any]]) -> None:
+        arrays: dict[str, Any] = {"recipe": np.uint64(self.recipe)}
+        for label, group in groups.items():
+            arrays |= {f"{label} {number}": array for number, array in enumerate(group)}
+        self._write(f"{name}.npz", lambda file: np.savez(file, **arrays))
 
     def load_large(self, name: str, checksum: int) -> NDArray[Any] | None:
         """Map the array into memory. Reading it would take longer than all that is done with it."""

@@ -25,6 +25,8 @@ from shoptrace.features.views.tokens import (
 from shoptrace.grouping.index import Index, scrambled
 from shoptrace.records import BackgroundShop, Shop
 
+Keys = NDArray[np.uint32]  # the top halves of scrambled tokens
+
 BUNDLED = Path(__file__).parent.parent / "data" / "legitimate.npz"
 COMMONPLACE = 15  # owners; from here on a token weighs nothing
 # By the number of owners, b: 1 / (1 + b)^2, but a single owner may be the very shop at hand.
@@ -37,9 +39,9 @@ _KEY_SHIFT = 32  # half a hash is enough to tell a few hundred thousand tokens a
 
 @dataclass(frozen=True)
 class Commonness:
-    keys: NDArray[np.uint32]  # of tokens, sorted
+    keys: Keys  # of tokens, sorted
     owners: NDArray[np.uint8]  # how many have each, up to `COMMONPLACE`
-    families: NDArray[np.uint32]  # their keys, sorted
+    families: Keys  # their keys, sorted
     novelty: NDArray[np.float16]  # the chance that an item of the family is one owner's own
 
     @classmethod
@@ -53,7 +55,7 @@ class Commonness:
         unshared = np.bincount(family, holders == 1) / np.bincount(family, holders)
         novelty = (1 + users * unshared) / (1 + users)
         known = (novelty < 1) & ~stands_alone(families)
-        keys, first = np.unique(_keys(families[known]), return_index=True)
+        keys, first = np.unique(keys_of(families[known]), return_index=True)
         empty = np.empty(0, np.uint32), np.empty(0, np.uint8)
         table = cls(*empty, keys, novelty[known][first].astype(np.float16))
         kept = (holders > 1) | ~np.isin(views_of(tokens), _CONTENT)
@@ -61,7 +63,7 @@ class Commonness:
 
     def plus(self, tokens: Tokens, owners: NDArray[np.integer] | int) -> Self:
         """The table with more owners of `tokens`."""
-        keys, position = np.unique(np.append(self.keys, _keys(tokens)), return_inverse=True)
+        keys, position = np.unique(np.append(self.keys, keys_of(tokens)), return_inverse=True)
         counts = np.bincount(position, np.append(self.owners, np.broadcast_to(owners, len(tokens))))
         return replace(self, keys=keys, owners=np.minimum(counts, COMMONPLACE).astype(np.uint8))
 
@@ -80,23 +82,23 @@ class Commonness:
         counts = np.repeat([_VOUCHED_FOR, 1], [len(owned), sum(map(len, background))])
         return self.plus(joined([owned, *background]), counts)
 
-    @property
-    def counts(self) -> Tokens:
-        """For each known token, the top half of its scrambled form, and below that its owners."""
-        return np.asarray(_widened(self.keys) | self.owners, np.uint64)
+    def recounted_since(self, keys: Keys, owners: NDArray[np.uint8]) -> Keys:
+        """The keys for which an earlier table had another number of owners."""
+        counts = widened(self.keys) | self.owners, widened(keys) | owners
+        return (np.setxor1d(*counts, assume_unique=True) >> _KEY_SHIFT).astype(np.uint32)
 
     def rarity(self, tokens: Tokens) -> NDArray[np.float32]:
         """The weight of each token, from 1 if no owner has it to 0."""
-        return self._rarities[self._token_index.find(_widened(_keys(tokens)))]
+        return self._rarities[self._token_index.find(widened(keys_of(tokens)))]
 
     def familiarity(self, software: Tokens) -> NDArray[np.float32]:
         """From 0 if no owner runs the software, to 1 if enough do for its stock to be known."""
-        at = self._token_index.find(_widened(_keys(software)))
+        at = self._token_index.find(widened(keys_of(software)))
         return np.where(at < 0, 0, self.owners[at] / COMMONPLACE).astype(np.float32)
 
     def family_weight(self, families: Tokens) -> NDArray[np.float32]:
         """A new file of a well-known plugin is likelier a new version than a private script."""
-        return self._family_weights[self._family_index.find(_widened(_keys(families)))]
+        return self._family_weights[self._family_index.find(widened(keys_of(families)))]
 
     def save(self, path: Path) -> None:
         with path.open("wb") as file:
@@ -116,11 +118,11 @@ class Commonness:
 
     @cached_property
     def _token_index(self) -> Index:
-        return Index(_widened(self.keys))
+        return Index(widened(self.keys))
 
     @cached_property
     def _family_index(self) -> Index:
-        return Index(_widened(self.families))
+        return Index(widened(self.families))
 
     # Each ends with the weight of what is not in the table, which `Index` finds at -1.
     @cached_property
@@ -141,13 +143,9 @@ def joined(arrays: Iterable[Tokens]) -> Tokens:
     return np.concatenate([np.empty(0, np.uint64), *arrays])
 
 
-def top_halves(keys: Tokens) -> Tokens:
-    return keys & np.uint64(2**64 - 2**_KEY_SHIFT)
-
-
-def _keys(tokens: Tokens) -> NDArray[np.uint32]:
+def keys_of(tokens: Tokens) -> Keys:
     return (scrambled(tokens) >> _KEY_SHIFT).astype(np.uint32)
 
 
-def _widened(keys: NDArray[np.uint32]) -> Tokens:
+def widened(keys: Keys) -> Tokens:
     return keys.astype(np.uint64) << np.uint64(_KEY_SHIFT)

@@ -3,16 +3,14 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from shoptrace.clustering.kernels import inner
 from shoptrace.features.views.tokens import Tokens
 
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
-@inner
 def scrambled(tokens: Tokens) -> Tokens:
     """Keys that are spread evenly, one for each token."""
-    return (tokens ^ tokens >> np.uint64(32)) * _ODD
+    return (tokens ^ tokens >> 32) * _ODD
 
 
 def distinct_keys(tokens: Tokens) -> Tokens:

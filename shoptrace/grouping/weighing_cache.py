@@ -4,19 +4,21 @@ Clustering then starts from the same vectors as without the cache, and so finds 
 """
 
 import logging
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import starmap
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from shoptrace.clustering.kernels import kernel
 from shoptrace.constraints.closure import Ints
 from shoptrace.features.views.tokens import Tokens, unpack
 from shoptrace.grouping.cache import Cache
 from shoptrace.grouping.clusters import Clusters
-from shoptrace.grouping.commonness import Commonness, joined, top_halves
-from shoptrace.grouping.index import Index, distinct_keys, positions_in, scrambled
+from shoptrace.grouping.commonness import Commonness, Keys, joined, keys_of
+from shoptrace.grouping.holders import HeldKeys, hold_any
+from shoptrace.grouping.index import positions_in, scrambled
 from shoptrace.grouping.reader import ShopReader
 from shoptrace.grouping.rows import POOL, Rows
 from shoptrace.grouping.vocabulary import Vocabulary, shared_tokens
@@ -30,33 +32,42 @@ _LEAST_USE = 0.7  # the share of the shops, and of what it holds, for which a ca
 
 @dataclass(frozen=True)
 class _Weighed:
+    """Three large arrays are saved apart, and only when all shops have been weighed."""
+
     clusters: Clusters
     vocabulary: Vocabulary  # has every token that two of the shops have, and perhaps more
     checksums: Tokens  # of each shop and its soft links
-    pool_checksums: Tokens  # of the first pool's tokens and values, which are saved only once
-    table_counts: Tokens
+    large: Sequence[int]  # the checksums of the first pool's tokens and values, and of the keys
+    first_keys: tuple[Ints, Tokens]  # the rest of the `HeldKeys` whose keys are saved apart
+    later_keys: HeldKeys
+    table: tuple[Keys, NDArray[np.uint8]]  # its keys and owners
 
     def save(self, cache: Cache) -> None:
-        clusters, rows = self.clusters, self.clusters.sums
+        clusters, rows, vocabulary = self.clusters, self.clusters.sums, self.vocabulary
         cache.save(
             "shops",
-            *(rows.bounds, rows.tokens[1], rows.values[1]),
-            *(self.vocabulary.keys, self.vocabulary.numbers),
-            *(self.checksums, self.pool_checksums, self.table_counts),
-            *(clusters.presence, clusters.own, clusters.ids),
+            rows=(rows.bounds, rows.tokens[1], rows.values[1]),
+            clusters=(clusters.presence, clusters.own, clusters.ids),
+            vocabulary=(vocabulary.keys, vocabulary.numbers),
+            checksums=(self.checksums, np.array(self.large, np.uint64)),
+            first_keys=self.first_keys,
+            later_keys=self.later_keys,
+            table=self.table,
         )
 
     @classmethod
     def load(cls, cache: Cache) -> Self | None:
         if not (saved := cache.load("shops")):
             return None
-        bounds, later_tokens, later_values, keys, numbers, checksums, pools, counts, *rest = saved
-        tokens, values = cache.load_large("tokens", pools[0]), cache.load_large("values", pools[1])
+        (checksums, large), (bounds, later_tokens, later_values) = saved["checksums"], saved["rows"]
+        tokens, values = cache.load_large("tokens", large[0]), cache.load_large("values", large[1])
         if tokens is None or values is None:
             return None
-        vocabulary = Vocabulary(keys, numbers)
+        vocabulary = Vocabulary(*saved["vocabulary"])
         rows = Rows(bounds, (tokens, later_tokens), (values, later_values), vocabulary.used)
-        return cls(Clusters.of_one_shop_each(rows, *rest), vocabulary, checksums, pools, counts)
+        clusters = Clusters.of_one_shop_each(rows, *saved["clusters"])
+        keys = saved["first_keys"], HeldKeys(*saved["later_keys"])
+        return cls(clusters, vocabulary, checksums, large, *keys, saved["table"])
 
 
 def weigh_with_cache(
@@ -68,28 +79,31 @@ def weigh_with_cache(
     checksums = shops.checksums.copy()
     np.add.at(checksums, links.shop, scrambled(scrambled(links.tokens) ^ links.values.view("u4")))
     last = _Weighed.load(cache)
-    row = _rows_that_hold(last, shops, checksums, table) if last else None
-    if row is None:
-        last, row = None, np.full(len(shops), -1)
-    stale = np.flatnonzero(row < 0)
-    log.debug("weighing %d of %d shops", len(stale), len(shops))
-    some, links = shops.take(stale), links.take(stale)
-    vocabulary = last.vocabulary if last else Vocabulary.empty()
-    vocabulary = vocabulary.plus(np.append(shared_tokens(some), links.tokens))
-    clusters = weigh_shops(some, table, model, links, vocabulary)
-    if last:
+    if last and (row := _rows_that_hold(cache, last, shops, checksums, table)) is not None:
+        stale = np.flatnonzero(row < 0)
+        some, links = shops.take(stale), links.take(stale)
+        vocabulary = last.vocabulary.plus(np.append(shared_tokens(some), links.tokens))
         row[stale] = len(last.clusters) + np.arange(len(stale))
-        clusters, pools = _gathered(last.clusters, clusters, row), last.pool_checksums
+        clusters = _gathered(last.clusters, weigh_shops(some, table, model, links, vocabulary), row)
+        later = last.later_keys.followed_by(HeldKeys.of(some))
+        keys = last.large, last.first_keys, later
     else:
-        tokens, values = clusters.sums.tokens[0], clusters.sums.values[0]
-        saved = cache.save_large("tokens", tokens), cache.save_large("values", values)
-        pools = np.array(saved, np.uint64)
-    _Weighed(clusters, vocabulary, checksums, pools, table.counts).save(cache)
+        del last  # each of the large arrays is let go before the next is made
+        some, held = shops, HeldKeys.of(shops)
+        of_keys, first = cache.save_large("keys", held.keys), (held.lengths, held.seeds)
+        del held
+        vocabulary = Vocabulary.empty().plus(np.append(shared_tokens(shops), links.tokens))
+        clusters = weigh_shops(shops, table, model, links, vocabulary)
+        pools = {"tokens": clusters.sums.tokens[0], "values": clusters.sums.values[0]}
+        large = [*starmap(cache.save_large, pools.items()), of_keys]
+        keys = large, first, HeldKeys.of(ShopReader.of(()))
+    log.debug("weighed %d of %d shops", len(some), len(shops))
+    _Weighed(clusters, vocabulary, checksums, *keys, (table.keys, table.owners)).save(cache)
     return clusters
 
 
 def _rows_that_hold(
-    last: _Weighed, shops: ShopReader, checksums: Tokens, table: Commonness
+    cache: Cache, last: _Weighed, shops: ShopReader, checksums: Tokens, table: Commonness
 ) -> Ints | None:
     """Each shop's row in `last`, or -1 if it must be weighed. None if too few rows would serve.
 
@@ -104,48 +118,20 @@ def _rows_that_hold(
         return bool(is_lean and len(kept) >= _LEAST_USE * len(rows))
 
     row = positions_in(last.checksums, checksums)
-    if not serve(row):
+    if not serve(row) or (keys := cache.load_large("keys", last.large[2])) is None:
         return None
-    changed, unchanged = shops.take(np.flatnonzero(row < 0)), np.flatnonzero(row >= 0)
+
+    def holders(wanted: Keys) -> Ints:
+        held = HeldKeys(keys, *last.first_keys), last.later_keys
+        seeds = joined(one.holders(wanted) for one in held)
+        return np.flatnonzero(np.isin(shops.seeds, seeds) & (row >= 0))
+
+    changed = shops.take(np.flatnonzero(row < 0))
     new = joined(last.vocabulary.unknown(unpack(b"".join(batch))) for batch in changed.batches())
-    recounted = top_halves(np.setxor1d(table.counts, last.table_counts, assume_unique=True))
-    row[unchanged[_holders(shops.take(unchanged), distinct_keys(new), recounted)]] = -1
+    row[holders(table.recounted_since(*last.table))] = -1
+    likely = holders(keys_of(new))
+    row[likely[hold_any(shops.take(likely), new)]] = -1
     return row if serve(row) else None
-
-
-def _holders(shops: ShopReader, keys: Tokens, halves: Tokens) -> NDArray[np.bool_]:
-    """Which shops have a token that is scrambled to one of the keys, or to one of the halves."""
-    holds, first = np.zeros(len(shops), bool), 0
-    if len(wanted := np.append(keys, halves)):
-        shift = np.uint64(max(59 - len(wanted).bit_length(), 32))
-        is_wanted = np.zeros(2 ** (64 - int(shift)), bool)
-        is_wanted[wanted >> shift] = True
-        bits, by_key, by_half = (
-            np.packbits(is_wanted, bitorder="little"),
-            Index(keys),
-            Index(halves),
-        )
-        for batch in shops.batches():
-            tokens = unpack(b"".join(batch))
-            at = np.empty(len(tokens), np.int64)
-            at = at[: _sieve(tokens, shift, bits, at)]
-            held = scrambled(tokens[at])
-            at = at[(by_key.find(held) >= 0) | (by_half.find(top_halves(held)) >= 0)]
-            ends = np.cumsum(list(map(len, batch)))
-            holds[first + np.searchsorted(ends, at * tokens.itemsize, "right")] = True
-            first += len(batch)
-    return holds
-
-
-@kernel
-def _sieve(tokens: Tokens, shift: np.uint64, bits: NDArray[np.uint8], passed: Ints) -> int:
-    """Note the positions of the tokens whose bit is set, and count them."""
-    count = 0
-    for at in range(len(tokens)):
-        bit = np.int64(scrambled(tokens[at]) >> shift)
-        passed[count] = at
-        count += bits[bit >> 3] >> (bit & 7) & 1
-    return count
 
 
 def _gathered(old: Clusters, new: Clusters, rows: Ints) -> Clusters:

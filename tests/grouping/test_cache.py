@@ -97,7 +97,7 @@ def test_a_changed_table_or_link_reaches_the_shops_that_it_concerns(pages, cache
     assert 3 <= weighed()[1] <= 5
 
 
-@pytest.mark.parametrize("name", ["shops.npz", "values.npy", "pairs-of-shops.npz"])
+@pytest.mark.parametrize("name", ["shops.npz", "values.npy", "keys.npy", "pairs-of-shops.npz"])
 @pytest.mark.parametrize("damage", ["emptied", "cut short", "one byte changed", "a folder"])
 def test_a_damaged_cache_costs_only_time(pages, tmp_path, caplog, name, damage):
     shops, file = read(dict(enumerate(pages[50:90]))), tmp_path / name
