@@ -24,8 +24,9 @@ from benchmarks.accuracy_folds import (
     read_datasets,
     split,
 )
-from benchmarks.accuracy_samples import PLUGIN, SCRIPT, Sample
+from benchmarks.accuracy_samples import Sample
 from benchmarks.learned_lists import learn_lists
+from benchmarks.real_sites import PLUGIN, SCRIPT
 from shoptrace.basics.reference_lists import ReferenceLists
 from shoptrace.clustering import pairwise_scores
 from shoptrace.constraints.mining.evidence import Evidence, Rulings, Site

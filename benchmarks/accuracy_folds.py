@@ -8,8 +8,9 @@ from pathlib import Path
 
 from xxhash import xxh3_64_intdigest
 
-from benchmarks.accuracy_samples import PLUGIN, SCRIPT, Sample, read_samples
+from benchmarks.accuracy_samples import Sample, read_samples
 from benchmarks.accuracy_table import table_of
+from benchmarks.real_sites import PLUGIN, SCRIPT
 from shoptrace.grouping.commonness import Commonness
 
 Datasets = Mapping[str, Sequence[Sample]]

@@ -5,16 +5,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from benchmarks.census import owner_tokens
-from shoptrace.basics.hosts import host_of, owner_domain, shop_name
-from shoptrace.basics.tables import read_table
+from benchmarks.real_sites import SCRIPT, campaign_in, read_captures, read_column
+from shoptrace.basics.hosts import domain_of, shop_name
 from shoptrace.features.extract import extract
 from shoptrace.features.views.reading import capture_views
 from shoptrace.features.views.tokens import Tokens, View
 from shoptrace.records import Capture, Features
-from shoptrace.workspace.sources.datasets import read_dataset
-
-# The two campaigns of `shop-links`, by what their shops load.
-SCRIPT, PLUGIN = "w7rf3f58", "selectpay-woocommrece"
 
 
 @dataclass(frozen=True)
@@ -32,17 +28,16 @@ def read_samples(folder: Path, *, hide_script: bool = False) -> Iterator[Sample]
 
     Sites have one owner if `labels.csv` or `owners.csv` says so, or else by registered domain.
     """
-    verdicts = _column(folder / "verdicts.csv", "verdict")
-    owners = _column(folder / "labels.csv", "program") | _column(folder / "owners.csv", "owner")
-    for capture in read_dataset(folder):
-        if not isinstance(capture, Capture):
-            continue
+    verdicts = read_column(folder / "verdicts.csv", "verdict")
+    owners = read_column(folder / "labels.csv", "program") | read_column(
+        folder / "owners.csv", "owner"
+    )
+    for capture in read_captures(folder):
         name = shop_name(capture.url)
-        owner = owners.get(name) or owner_domain(host_of(name))
+        owner = owners.get(name) or domain_of(name)
         is_legitimate = not verdicts or verdicts.get(name) == "legitimate"
         if not is_legitimate:
-            loaded = " ".join([*capture.resources, *capture.links])
-            owner = next((mark for mark in (SCRIPT, PLUGIN) if mark in loaded), "")
+            owner = campaign_in([*capture.resources, *capture.links])
         if hide_script and owner == SCRIPT:
             yield sample_of(_without_script(capture), owner, is_legitimate)
         elif not hide_script:
@@ -60,8 +55,3 @@ def _without_script(capture: Capture) -> Capture:
     resources = tuple(url for url in capture.resources if SCRIPT not in url)
     links = tuple(url for url in capture.links if SCRIPT not in url)
     return replace(capture, resources=resources, links=links)
-
-
-def _column(path: Path, name: str) -> dict[str, str]:
-    rows = read_table(path, ["shop", name]).records() if path.exists() else ()
-    return {shop_name(row["shop"]): row[name] for _, row in rows}

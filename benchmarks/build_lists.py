@@ -12,7 +12,7 @@ from pathlib import Path
 
 from benchmarks.learned_lists import learn_lists
 from benchmarks.real_sites import legitimate_only, read_captures, read_owners, read_sites
-from shoptrace.basics.hosts import host_of, owner_domain
+from shoptrace.basics.hosts import domain_of, owner_domain
 from shoptrace.basics.reference_lists import BUNDLED, load_lists
 from shoptrace.features.identifiers.contacts import phone_region
 from shoptrace.features.identifiers.provenance import Whose, attribute_contacts
@@ -40,7 +40,7 @@ def outsiders(folder: Path) -> set[str]:
     holders: dict[tuple[str, Whose], set[str]] = defaultdict(set)
     members = set()  # whoever names one of these is likely its sister
     for parsed in map(ParsedCapture, read_captures(folder)):
-        owner = owner_domain(host_of(parsed.shop))
+        owner = domain_of(parsed.shop)
         members.add(owner)
         region = phone_region(parsed.pages.values(), owner)
         for page_kind, page in parsed.pages.items():

@@ -66,6 +66,8 @@ def _answer(work: Callable[[], Any], pipe: Connection) -> None:
 
 def measure(work: Callable[[], T]) -> tuple[T, Cost]:
     """The result and the seconds of work done in a fresh process and all below it."""
+    # Orphaned browser processes then become our children, and their time is counted.
+    ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     resource_tracker.ensure_running()
     bystanders = set(psutil.Process().children())
     before, start = os.times(), time.monotonic()
@@ -133,8 +135,6 @@ def main() -> None:
     parser.add_argument("--hits", type=int, default=50, help="0 leaves that part out")
     parser.add_argument("--peers", nargs="*", choices=["stock", "tuned"])
     options = parser.parse_args()
-    # Orphaned browser processes then become our children, and their time is counted.
-    ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     if options.suspects:
         print("Suspects")
         shops = [Shop(number, light=False) for number in range(options.suspects)]

@@ -18,9 +18,16 @@ from pathlib import Path
 
 from xxhash import xxh3_64_intdigest
 
-from benchmarks.accuracy_samples import PLUGIN, SCRIPT
 from benchmarks.census import owner_tokens, take_census
-from benchmarks.real_sites import read_captures, read_labels, read_owners
+from benchmarks.real_sites import (
+    PLUGIN,
+    SCRIPT,
+    campaign_in,
+    read_captures,
+    read_labels,
+    read_owners,
+    write_dataset,
+)
 from shoptrace import Workspace, cluster_workspace, import_captures, shop
 from shoptrace.analyst.pivot_queries import plan_pivot
 from shoptrace.basics.hosts import domain_of
@@ -29,8 +36,6 @@ from shoptrace.features.views.reading import capture_views
 from shoptrace.grouping.commonness import Commonness
 from shoptrace.pages.parsed import ParsedCapture
 from shoptrace.records import Capture, PivotQuery, PivotService
-from shoptrace.workspace.files import file_name
-from shoptrace.workspace.manifest import Manifest
 
 _KNOWN = 30  # shops of each campaign
 _LONE = 60  # legitimate sites of each dataset
@@ -64,7 +69,7 @@ def read_sites(data: Path) -> list[Site]:
             parsed = ParsedCapture(capture)
             requests = " ".join(parsed.resources)
             is_legitimate = verdicts.get(parsed.shop, "legitimate") == "legitimate"
-            campaign = next((mark for mark in (SCRIPT, PLUGIN) if mark in requests), "")
+            campaign = campaign_in(parsed.resources)
             owner = owners.get(parsed.shop, domain_of(parsed.shop)) if is_legitimate else campaign
             text = fold(" ".join(page.text for page in parsed.pages.values()))
             found_in = f" {text} ", f" {fold(requests)} "
@@ -73,14 +78,8 @@ def read_sites(data: Path) -> list[Site]:
 
 
 def filled(folder: Path, sites: Sequence[Site]) -> Workspace:
-    def save(content: bytes, extension: str) -> str:
-        (folder / (name := file_name(content, extension))).write_bytes(content)
-        return name
-
-    lines = [Manifest.of(site.capture, save).line() + "\n" for site in sites]
-    (folder / "shops.jsonl").write_text("".join(lines), "utf-8")
     workspace = Workspace(folder / "workspace", create=True)
-    import_captures(workspace, folder)
+    import_captures(workspace, write_dataset(folder, (site.capture for site in sites)))
     cluster_workspace(workspace)
     return workspace
 

@@ -11,13 +11,13 @@ from collections.abc import Iterable
 from itertools import permutations
 from pathlib import Path
 
+from benchmarks.real_sites import read_captures
 from shoptrace.basics.hosts import owner_domain, shop_name
 from shoptrace.pages.parsed import ParsedPage
 from shoptrace.pages.planted import place
 from shoptrace.pages.selling import is_shop_page
-from shoptrace.records import Capture, Page, PageKind
+from shoptrace.records import Page, PageKind
 from shoptrace.research.labels import read_labels
-from shoptrace.workspace.sources import read_captures
 
 _PAIRS = 1000
 _PAIRS_OF_A_SITE = 6
@@ -26,11 +26,10 @@ _PAIRS_OF_A_SITE = 6
 def _moved(folder: Path, path: str) -> dict[str, ParsedPage]:
     pages = {}
     for capture in read_captures(folder):
-        if isinstance(capture, Capture):
-            name = shop_name(capture.url)
-            html = capture.pages[PageKind.HOME].html
-            html = html.replace(owner_domain(name).encode(), b"site.example")
-            pages[name] = ParsedPage(Page(f"https://site.example{path}", html))
+        name = shop_name(capture.url)
+        html = capture.pages[PageKind.HOME].html
+        html = html.replace(owner_domain(name).encode(), b"site.example")
+        pages[name] = ParsedPage(Page(f"https://site.example{path}", html))
     return pages
 
 

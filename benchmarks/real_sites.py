@@ -1,22 +1,49 @@
-"""The datasets of real sites, as the miner sees them."""
+"""Reads and writes the datasets of real sites."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from shoptrace.basics.tables import read_rows
+from shoptrace.basics.hosts import shop_name
+from shoptrace.basics.tables import read_rows, read_table
 from shoptrace.constraints.mining.evidence import Site
 from shoptrace.features.identifiers.reading import find_identifiers
 from shoptrace.pages.parsed import ParsedCapture
 from shoptrace.pages.platforms import detect_platform
-from shoptrace.records import Capture, PageKind
-from shoptrace.workspace.sources.datasets import read_dataset
+from shoptrace.records import Capture, PageKind, Skipped
+from shoptrace.workspace.files import file_name
+from shoptrace.workspace.manifest import Manifest
+from shoptrace.workspace.sources.datasets import SHOPS, read_dataset
 
+# The two campaigns of `shop-links`, by what their shops load.
+SCRIPT, PLUGIN = "w7rf3f58", "selectpay-woocommrece"
 _OWNER_FILES = {"storefronts": "labels.csv", "other-sites": "owners.csv"}
 
 
 def read_captures(folder: Path) -> Iterator[Capture]:
-    return (capture for capture in read_dataset(folder) if isinstance(capture, Capture))
+    for found in read_dataset(folder):
+        if isinstance(found, Skipped):
+            raise SystemExit(f"{found.where}: {found.reason}")
+        yield found
+
+
+def write_dataset(folder: Path, captures: Iterable[Capture]) -> Path:
+    (folder / "files").mkdir(parents=True, exist_ok=True)
+
+    def save(content: bytes, extension: str) -> str:
+        name = f"files/{file_name(content, extension)}"
+        (folder / name).write_bytes(content)
+        return name
+
+    lines = [Manifest.of(capture, save).line() + "\n" for capture in captures]
+    (folder / SHOPS).write_text("".join(lines), "utf-8")
+    return folder
+
+
+def campaign_in(urls: Iterable[str]) -> str:
+    """Empty if they show neither."""
+    loaded = " ".join(urls)
+    return next((mark for mark in (SCRIPT, PLUGIN) if mark in loaded), "")
 
 
 def read_sites(folder: Path, as_kind: PageKind | None = None) -> list[Site]:
@@ -32,6 +59,12 @@ def read_sites(folder: Path, as_kind: PageKind | None = None) -> list[Site]:
 
 def read_labels(path: Path) -> dict[str, str]:
     return {row.cells[0]: row.cells[1] for row in read_rows(path)[1:]}
+
+
+def read_column(path: Path, name: str) -> dict[str, str]:
+    """By the shop's name; empty if there is no such file."""
+    rows = read_table(path, ["shop", name]).records() if path.exists() else ()
+    return {shop_name(row["shop"]): row[name] for _, row in rows}
 
 
 def read_owners(data: Path) -> dict[str, str]:

@@ -6,7 +6,6 @@ DATA holds the dataset folders `shop-links`, `storefronts` and `other-sites`.
 """
 
 import argparse
-import ctypes
 import gzip
 import random
 import statistics
@@ -19,16 +18,22 @@ from tempfile import TemporaryDirectory
 
 import psutil
 
-from benchmarks.accuracy_samples import PLUGIN, SCRIPT
 from benchmarks.crawl import measure, night
 from benchmarks.crawl_memory import megabytes
-from benchmarks.real_sites import read_captures, read_labels
+from benchmarks.real_sites import (
+    PLUGIN,
+    SCRIPT,
+    campaign_in,
+    read_captures,
+    read_labels,
+    write_dataset,
+)
 from benchmarks.sweep_web import Trouble, page_of_urls, serving
 from shoptrace import Workspace, cluster_workspace, import_captures
 from shoptrace.basics.hosts import shop_name
 from shoptrace.lists import read_brands
 from shoptrace.night.sweeping import Sweep, SweepSummary
-from shoptrace.records import Capture, Target
+from shoptrace.records import Capture, Page, PageKind, Target
 from shoptrace.settings import Settings
 from shoptrace.settings.network import NetworkSettings
 from shoptrace.settings.sweep import SweepSettings
@@ -38,7 +43,6 @@ from shoptrace.workspace.nights import NightKind
 
 _KNOWN = 30  # shops of each campaign
 _BRANDS = Path(__file__).parent / "labels" / "watched-brands.csv"
-_PR_SET_CHILD_SUBREAPER = 36
 _PARTS = 5
 
 
@@ -63,41 +67,23 @@ def swept(
         return summary, sweep_queue.count_due(workspace.db, part, browser=True)
 
 
-def campaign_of(capture: Capture, verdicts: dict[str, str]) -> str:
-    urls = " ".join(capture.resources)
-    label = verdicts[shop_name(capture.url)]
-    return next((mark for mark in (SCRIPT, PLUGIN) if mark in urls), label)
-
-
 def learn(folder: Path, data: Path, seed: int) -> dict[str, tuple[str, bytes]]:
     """Fill a workspace. Returns the campaign and the page of each site that it does not know."""
-    from shoptrace.records import Page, PageKind
-    from shoptrace.workspace.files import file_name
-    from shoptrace.workspace.manifest import Manifest
-
     verdicts = read_labels(data / "shop-links" / "verdicts.csv")
+    captures = {shop_name(one.url): one for one in read_captures(data / "shop-links")}
     sites = {
-        shop_name(one.url): (campaign_of(one, verdicts), page_of_urls(one))
-        for one in read_captures(data / "shop-links")
+        name: (campaign_in(one.resources) or verdicts[name], page_of_urls(one))
+        for name, one in captures.items()
     }
-
-    def save(content: bytes, extension: str) -> str:
-        (folder / "known" / (name := file_name(content, extension))).write_bytes(content)
-        return name
-
-    (folder / "known").mkdir(parents=True)
-    with (folder / "known" / "shops.jsonl").open("w") as lines:
-        for mark in (SCRIPT, PLUGIN):
-            members = [name for name, (campaign, _) in sites.items() if campaign == mark]
-            for name in random.Random(seed).sample(members, _KNOWN):
-                page = Page(f"https://{name}/", raw=sites.pop(name)[1])
-                print(
-                    Manifest.of(Capture(page.url, pages={PageKind.HOME: page}), save).line(),
-                    file=lines,
-                )
+    known = []
+    for mark in (SCRIPT, PLUGIN):
+        members = [name for name, (campaign, _) in sites.items() if campaign == mark]
+        for name in random.Random(seed).sample(members, _KNOWN):
+            page = Page(f"https://{name}/", raw=sites.pop(name)[1])
+            known.append(Capture(page.url, pages={PageKind.HOME: page}))
     with Workspace(folder, create=True) as workspace:
         save_brands(workspace.db, read_brands(_BRANDS))
-        import_captures(workspace, folder / "known")
+        import_captures(workspace, write_dataset(folder / "known", known))
         cluster_workspace(workspace)
     return sites
 
@@ -187,7 +173,6 @@ def main() -> None:
     parser.add_argument("--names", type=int, default=100_000, help="for the memory")
     parser.add_argument("--answer-seconds", type=float, default=10)
     options = parser.parse_args()
-    ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # as in `crawl`
     for part in options.parts:
         with TemporaryDirectory() as folder:
             parts[part](Path(folder), options.data, options)

@@ -6,12 +6,12 @@ DATA holds three dataset folders: `shop-links`, with a `verdicts.csv`, and `stor
 
 import argparse
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from benchmarks.real_sites import read_captures, read_column
 from benchmarks.triage_campaigns import campaigns
-from shoptrace.basics.tables import read_table
 from shoptrace.features.identifiers.reading import find_identifiers
 from shoptrace.features.training import Example, fit
 from shoptrace.features.triage.clues import CLUES
@@ -20,9 +20,8 @@ from shoptrace.features.triage.signals import read_signals
 from shoptrace.pages.parsed import ParsedCapture
 from shoptrace.pages.platforms import detect_platform
 from shoptrace.pages.selling import is_shop
-from shoptrace.records import Capture, Signals, Skipped
+from shoptrace.records import Capture, Signals
 from shoptrace.research.labels import read_labels
-from shoptrace.workspace.sources.datasets import read_dataset
 
 # How far the data may move a weight, in log odds. Circumstances and credit differ from one campaign
 # and one sample of honest shops to the next, so they stay close to judgement.
@@ -44,15 +43,15 @@ class LabelledSite:
 
 
 def read_sites(data: Path) -> list[LabelledSite]:
-    verdicts = _column(data / "shop-links" / "verdicts.csv", "verdict")
+    verdicts = read_column(data / "shop-links" / "verdicts.csv", "verdict")
     owners = {
         **read_labels(data / "storefronts" / "labels.csv").programs,
-        **_column(data / "other-sites" / "owners.csv", "owner"),
+        **read_column(data / "other-sites" / "owners.csv", "owner"),
         **{shop: verdict for shop, verdict in verdicts.items() if verdict.startswith("fake-")},
     }
     sites = []
     for dataset in DATASETS:
-        for capture in _captures(data / dataset):
+        for capture in read_captures(data / dataset):
             parsed = ParsedCapture(capture)
             shop, platform = parsed.shop, detect_platform(parsed)
             signals = read_signals(parsed, find_identifiers(parsed, platform), platform)
@@ -103,17 +102,6 @@ def _plain(example: Example) -> Example:
 def _without(example: Example, names: set[str]) -> Example:
     kept = {name: value for name, value in vars(example.signals).items() if name not in names}
     return replace(example, signals=Signals(**kept))
-
-
-def _column(path: Path, name: str) -> dict[str, str]:
-    return {row["shop"]: row[name] for _, row in read_table(path, ["shop", name]).records()}
-
-
-def _captures(folder: Path) -> Iterator[Capture]:
-    for found in read_dataset(folder):
-        if isinstance(found, Skipped):
-            raise SystemExit(f"{found.where}: {found.reason}")
-        yield found
 
 
 def main() -> None:

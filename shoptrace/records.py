@@ -262,6 +262,11 @@ class Skipped:
     where: str  # a file, with its line or URL
     reason: str
 
+    @property
+    def note(self) -> str:
+        """As a capture that does without this part tells of it."""
+        return f"left out {self.where}: {self.reason}"
+
 
 @dataclass(frozen=True, slots=True)
 class Capture:

@@ -11,24 +11,26 @@ from unittest import mock
 import cv2
 import numpy as np
 
+from benchmarks.real_sites import write_dataset
 from shoptrace.basics import clock
 from shoptrace.pipeline import cluster_workspace
 from shoptrace.records import Capture, Hit, Hop, HopCause, Lookups, Page, PageKind
+from shoptrace.settings.capture import CaptureSettings
 from shoptrace.tracking.deciding import Proposal, decide
 from shoptrace.tracking.importing import import_captures
 from shoptrace.tracking.shop_status import StatusUpdater
 from shoptrace.workspace import sql
 from shoptrace.workspace.brands import save_brands
 from shoptrace.workspace.decisions import DecisionKind
-from shoptrace.workspace.files import file_name
 from shoptrace.workspace.folder import Workspace
-from shoptrace.workspace.manifest import Manifest
 from shoptrace.workspace.shops import Origin, shop_ids
 
 AT = datetime(2027, 1, 1, 3, 4, 5, tzinfo=UTC)
 HOSTILE = (
     "=cmd|' /C calc'!A0 <script>alert(1)</script>\"'><img src=x onerror=alert(2)>\x1b[2J\u202e"
 )
+# The buttons of these shops send nothing, for which a crawler would wait some seconds each time.
+NO_CART = CaptureSettings(add_to_cart=False)
 _TAGS = ["div", "section", "ul", "aside", "nav", "figure", "span", "dl", "article", "details"]
 
 
@@ -109,19 +111,6 @@ def picture(seed, width=640, height=400):
     bands = np.array([list(rng.randbytes(3)) for _ in range(4)], np.uint8)
     pixels = np.tile(np.repeat(bands, height // 4, axis=0)[:, None], (1, width, 1))
     return cv2.imencode(".jpg", pixels)[1].tobytes()
-
-
-def write_dataset(folder, captures):
-    (folder / "files").mkdir(parents=True, exist_ok=True)
-
-    def save(content, extension):
-        name = f"files/{file_name(content, extension)}"
-        (folder / name).write_bytes(content)
-        return name
-
-    lines = [Manifest.of(capture, save).line() + "\n" for capture in captures]
-    (folder / "shops.jsonl").write_text("".join(lines), "utf-8")
-    return folder
 
 
 def add(workspace, captures, cluster=True):

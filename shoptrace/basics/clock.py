@@ -19,10 +19,13 @@ def part_way_to(deadline: datetime | None, share: float) -> datetime | None:
     return deadline and now() + (deadline - now()) * share
 
 
-def stamp(moment: datetime) -> str:
+def in_utc(moment: datetime) -> datetime:
     """A time without a zone is in UTC."""
-    moment = moment.replace(tzinfo=moment.tzinfo or UTC)
-    return moment.astimezone(UTC).isoformat(timespec="seconds").replace("+00:00", "Z")
+    return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
+
+
+def stamp(moment: datetime) -> str:
+    return in_utc(moment).isoformat(timespec="seconds").replace("+00:00", "Z")
 
 
 def days_ago(days: float) -> str:

@@ -1,10 +1,11 @@
 """How long a service asks us to wait."""
 
 from contextlib import suppress
-from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
 import httpx
+
+from shoptrace.basics.clock import in_utc, now
 
 
 def retry_after(response: httpx.Response) -> float:
@@ -13,7 +14,5 @@ def retry_after(response: httpx.Response) -> float:
     with suppress(ValueError):
         return max(0.0, float(value))
     with suppress(ValueError, OverflowError):
-        until = parsedate_to_datetime(value)
-        until = until.replace(tzinfo=until.tzinfo or UTC)
-        return max(0.0, (until - datetime.now(UTC)).total_seconds())
+        return max(0.0, (in_utc(parsedate_to_datetime(value)) - now()).total_seconds())
     return 0.0

@@ -17,6 +17,7 @@ from shoptrace.records import (
     Hit,
     Identifier,
     PageKind,
+    Placement,
     Registration,
     Skipped,
     State,
@@ -55,7 +56,7 @@ class SavedCapture:
     lookups_only: bool = False
 
     def warn_of_unread_parts(self) -> None:
-        lost = (f"left out {part.where}: {part.reason}" for part in self.left_out)
+        lost = (part.note for part in self.left_out)
         for problem in (*lost, *self.features.problems):
             log.warning("%s: %s", shop_name(self.url), problem)
 
@@ -84,7 +85,7 @@ def save_files(
         hits=capture.hits,
         notes=(*capture.notes, *capture.lookups.failures, *with_lookups.problems),
         left_out=capture.left_out,
-        screenshot=_screenshot(manifest, extracted),
+        screenshot=main_screenshot(manifest, extracted.placement),
         sources=frozenset(sources),
         extracted=extracted,
         features=with_lookups,
@@ -92,8 +93,9 @@ def save_files(
     )
 
 
-def _screenshot(manifest: Manifest, features: Features) -> str | None:
-    if features.placement.is_apart and PageKind.RESULT in (*manifest.pages, *manifest.responses):
+def main_screenshot(manifest: Manifest, placement: Placement) -> str | None:
+    """That of a planted page is never its victim's home page."""
+    if placement.is_apart and PageKind.RESULT in (*manifest.pages, *manifest.responses):
         return manifest.result_screenshot
     return manifest.screenshot or manifest.result_screenshot
 

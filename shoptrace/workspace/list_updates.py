@@ -3,13 +3,13 @@
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from functools import lru_cache
 from pathlib import Path
 
 import httpx
 
 from shoptrace import __version__
+from shoptrace.basics.clock import now
 from shoptrace.basics.drafts import replacing
 from shoptrace.basics.public_lists import PUBLIC_LISTS, PublicList
 
@@ -38,7 +38,7 @@ def _update(
     folder: Path, public: PublicList, place: str, fetch: Callable[[str], bytes]
 ) -> ListUpdate:
     try:
-        content, entries = public.convert(fetch(place), datetime.now(UTC).date())
+        content, entries = public.convert(fetch(place), now().date())
     except (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError) as error:
         cause = error.strerror if isinstance(error, OSError) else str(error)
         return ListUpdate(public.file_name, failure=f"{place}: {cause or type(error).__name__}")

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Callable
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any
 from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ValidationError
 
-from shoptrace.basics.clock import past_time
+from shoptrace.basics.clock import in_utc, past_time
 from shoptrace.basics.errors import InputError
 from shoptrace.basics.hosts import shop_name
 from shoptrace.basics.pictures import picture_ending
@@ -253,7 +253,7 @@ class Manifest(BaseModel):
         at = self.captured_at
         return Capture(
             url=self.url if "://" in self.url else f"https://{self.url}",
-            captured_at=at and _in_utc(at),
+            captured_at=at and in_utc(at),
             redirects=tuple(Hop(hop) if isinstance(hop, str) else hop for hop in self.redirects),
             pages=pages,
             products=tuple(product.product(self.url, load) for product in self.products),
@@ -263,7 +263,7 @@ class Manifest(BaseModel):
                 dns=self.dns,
                 failures=self.lookup_failures,
                 unregistered=self.unregistered,
-                answered_at={name: _in_utc(time) for name, time in self.answered_at.items()},
+                answered_at={name: in_utc(time) for name, time in self.answered_at.items()},
                 **answers,
             ),
             **fields,
@@ -272,10 +272,6 @@ class Manifest(BaseModel):
 
 def _save_picture(picture: bytes, save: Save) -> str:
     return save(picture, picture_ending(picture) or ".bin")
-
-
-def _in_utc(time: datetime) -> datetime:
-    return time.replace(tzinfo=time.tzinfo or UTC).astimezone(UTC)
 
 
 def _upgraded(manifest: Manifest) -> Manifest:
@@ -310,7 +306,7 @@ def _with_possible_dates(manifest: Manifest) -> Manifest:
     fields = {
         "captured_at": None,
         "left_out": (*manifest.left_out, lost),
-        "notes": (*manifest.notes, f"left out {lost.where}: {lost.reason}"),
+        "notes": (*manifest.notes, lost.note),
     }
     return manifest.model_copy(update=fields)
 

@@ -1,7 +1,8 @@
 """Makes a stored capture whole again when it is imported once more."""
 
-from shoptrace.records import Capture
+from shoptrace.records import Capture, Placement
 from shoptrace.workspace import sql
+from shoptrace.workspace.captures import main_screenshot
 from shoptrace.workspace.files import file_name
 from shoptrace.workspace.folder import Workspace
 from shoptrace.workspace.manifest import Manifest
@@ -19,9 +20,9 @@ def mend_capture(workspace: Workspace, capture: Capture) -> bool:
 
     manifest = Manifest.of(capture, save)
     for line, name in zip(manifest.stored_lines(), manifest.stored_names(), strict=True):
-        if stored := sql.row(db, "SELECT id, pruned FROM captures WHERE manifest = ?", (name,)):
+        if stored := sql.row(db, "SELECT * FROM captures WHERE manifest = ?", (name,)):
             save(line.encode(), ".json")
             if stored["pruned"]:
-                screenshot = manifest.screenshot or manifest.result_screenshot
+                screenshot = main_screenshot(manifest, Placement(stored["placement"]))
                 sql.update(db, "captures", stored["id"], pruned=False, screenshot=screenshot)
     return bool(mended)

@@ -1,4 +1,4 @@
-"""Nights: their targets, how far they got, and the sites that later nights visit again."""
+"""Nights: their targets, and how far they got."""
 
 import json
 from collections.abc import Iterable
@@ -105,24 +105,14 @@ def finish_night(db: Database, night_id: int) -> None:
 
 
 def add_to_plan(db: Database, night_id: int, planned_visits: Iterable[PlannedVisit]) -> None:
-    sql.execute_many(
-        db,
-        """INSERT OR IGNORE INTO targets
-               (night_id, url, fingerprint, locale, origin, hits, follow_up)
-           VALUES (?, ?, ?, ?, ?, ?, ?)""",
-        (
-            (
-                night_id,
-                e.target.url,
-                e.target.fingerprint,
-                e.target.locale,
-                e.origin,
-                json.dumps(astuple(e)[2]),
-                e.follow_up,
-            )
-            for e in planned_visits
-        ),
+    query = """INSERT OR IGNORE INTO targets
+                   (night_id, url, fingerprint, locale, origin, hits, follow_up)
+               VALUES (?, ?, ?, ?, ?, ?, ?)"""
+    rows = (
+        (night_id, *target, origin, json.dumps(hits), follow_up)
+        for target, origin, hits, follow_up in map(astuple, planned_visits)
     )
+    sql.execute_many(db, query, rows)
 
 
 def replace_plan(db: Database, night_id: int, planned_visits: Iterable[PlannedVisit]) -> None:

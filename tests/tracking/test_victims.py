@@ -17,6 +17,7 @@ from shoptrace.night.summary import summarise
 from shoptrace.records import Brand, Page, PageKind, Placement
 from shoptrace.research.dataset import build_dataset
 from shoptrace.workspace import sql
+from shoptrace.workspace.pruning import prune
 from tests.builders import AT, add, filled, programs_of, rule, shop, whois_record
 
 DAY = timedelta(days=1)
@@ -66,6 +67,16 @@ def exported(workspace, name):
 
 def names_the_domain(text):
     return bool(re.search(rf"(?<![/.]){VICTIM}|{VICTIM}(?!/wp-content)", text))
+
+
+def test_a_pruned_capture_comes_back_with_the_planted_pages_screenshot(tmp_path):
+    first = hacked(at=AT - DAY)
+    with filled(tmp_path, [first, hacked()], cluster=False) as workspace:
+        query = "SELECT screenshot FROM captures ORDER BY id"
+        before = sql.column(workspace.db, query)
+        assert prune(workspace, -10_000).captures == 1
+        add(workspace, [first], cluster=False)
+        assert sql.column(workspace.db, query) == before
 
 
 def test_the_page_is_grouped_by_its_own_values_alone(workspace):

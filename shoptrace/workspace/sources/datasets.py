@@ -93,7 +93,7 @@ class _Dataset:
         if not left_out:
             return manifest.capture(files.__getitem__)
         capture = _with_only(manifest, files).capture(files.__getitem__)
-        notes = (*capture.notes, *(f"left out {one.where}: {one.reason}" for one in left_out))
+        notes = (*capture.notes, *(one.note for one in left_out))
         return replace(capture, notes=notes, left_out=(*capture.left_out, *left_out))
 
     def _load(self, name: str, image: bool) -> bytes:

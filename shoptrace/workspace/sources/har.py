@@ -30,16 +30,16 @@ _MOST_VALUES = 2_000_000  # of one entry, with its call stacks and WebSocket mes
 _DEEPEST = 1_000
 
 
-class _Part(BaseModel):
+class _HarPart(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel, coerce_numbers_to_str=True)
 
 
-class _Header(_Part):
+class _Header(_HarPart):
     name: str
     value: str
 
 
-class _Message(_Part):
+class _HarMessage(_HarPart):
     headers: list[_Header] = []
 
     def fields(self) -> Headers:
@@ -47,23 +47,23 @@ class _Message(_Part):
         return tuple((h.name, h.value) for h in self.headers if not h.name.startswith(":"))
 
 
-class _HarRequest(_Message):
+class _HarRequest(_HarMessage):
     url: str
 
 
-class _HarContent(_Part):
+class _HarContent(_HarPart):
     mime_type: str | None = None
     text: str | None = None
     encoding: str | None = None
 
 
-class _HarResponse(_Message):
+class _HarResponse(_HarMessage):
     status: int = 0  # 0 or less: no answer came
     content: _HarContent = _HarContent()
     redirect_url: str | None = Field(default=None, alias="redirectURL")
 
 
-class _Entry(_Part):
+class _Entry(_HarPart):
     request: _HarRequest
     response: _HarResponse = _HarResponse()
     started_date_time: str = ""

@@ -35,7 +35,7 @@ _DAMAGE = (OSError, EOFError, zlib.error)
 _CAUSES = {"script": HopCause.SCRIPT}  # by the type of a request's initiator
 
 
-class _Part(BaseModel):
+class _ScanPart(BaseModel):
     """Any field may be missing or null."""
 
     model_config = ConfigDict(alias_generator=to_camel, coerce_numbers_to_str=True)
@@ -47,7 +47,7 @@ class _Part(BaseModel):
         return {key: one for key, one in given.items() if one is not None} if is_object else given
 
 
-class _Message(_Part):
+class _ScanMessage(_ScanPart):
     url: str = ""
     status: int | None = None
     headers: dict[str, str] = {}
@@ -58,51 +58,51 @@ class _Message(_Part):
         return tuple((name, line) for name, lines in named for line in lines.split("\n"))
 
 
-class _Initiator(_Part):
+class _Initiator(_ScanPart):
     type: str = ""
 
 
-class _Sent(_Part):
-    request: _Message = _Message()
-    redirect_response: _Message | None = None
+class _Sent(_ScanPart):
+    request: _ScanMessage = _ScanMessage()
+    redirect_response: _ScanMessage | None = None
     frame_id: str = ""
     loader_id: str = ""  # one for each document that the frame has shown
     type: str = ""
     initiator: _Initiator = _Initiator()
 
 
-class _Received(_Part):
-    response: _Message = _Message()
+class _Received(_ScanPart):
+    response: _ScanMessage = _ScanMessage()
 
 
-class _Request(_Part):
+class _ScanRequest(_ScanPart):
     request: _Sent = _Sent()
     requests: list[_Sent] = []  # each step, if it was redirected
     response: _Received = _Received()
 
 
-class _Link(_Part):
+class _ScanLink(_ScanPart):
     href: str = ""
 
 
-class _Data(_Part):
-    requests: list[_Request] = []
-    links: list[_Link] = []
+class _Data(_ScanPart):
+    requests: list[_ScanRequest] = []
+    links: list[_ScanLink] = []
 
 
-class _Task(_Part):
+class _Task(_ScanPart):
     uuid: str = ""
     url: str = ""
     time: str = ""
 
 
-class _FinalPage(_Part):
+class _FinalPage(_ScanPart):
     url: str = ""
     ip: str = ""
     status: str = ""
 
 
-class _Scan(_Part):
+class _Scan(_ScanPart):
     task: _Task = _Task()
     page: _FinalPage = _FinalPage()
     data: _Data = _Data()  # a search reply has none
@@ -182,8 +182,7 @@ class SavedScans:
         capture = _capture_of(scan, dom)
         if image and not may_be_screenshot(image):
             lost = Skipped(f"the screenshot of {capture.url}", "it is not an image")
-            note = f"left out {lost.where}: {lost.reason}"
-            return replace(capture, notes=(*capture.notes, note), left_out=(lost,))
+            return replace(capture, notes=(*capture.notes, lost.note), left_out=(lost,))
         if PageKind.RESULT in capture.pages:
             return replace(capture, result_screenshot=image)
         return replace(capture, screenshot=image)
@@ -208,7 +207,7 @@ def _capture_of(scan: _Scan, dom: bytes | None) -> Capture:
     documents = [one for one in in_window if one.request.type == "Document"]
     final = next(
         (one for one in reversed(documents) if _same_page(one.request.request.url, url)),
-        documents[-1] if documents else _Request(),
+        documents[-1] if documents else _ScanRequest(),
     )
     before = documents[: documents.index(final) + 1] if documents else []
     hops = list(_hops(before))
@@ -238,7 +237,7 @@ def _capture_of(scan: _Scan, dom: bytes | None) -> Capture:
     )
 
 
-def _hops(documents: Sequence[_Request]) -> Iterator[Hop]:
+def _hops(documents: Sequence[_ScanRequest]) -> Iterator[Hop]:
     """The URLs that the window showed, or was redirected from, before the last document."""
     for document, following in zip_longest(documents, documents[1:]):
         for step in document.requests or [document.request]:

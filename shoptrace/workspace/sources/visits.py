@@ -158,7 +158,7 @@ class _ArchivedSite:
             resources=self._resources(visit, pages.values()),
             own_frames_only=True,
             ips=self._ips,
-            notes=tuple(f"left out {part.where}: {part.reason}" for part in left_out),
+            notes=tuple(part.note for part in left_out),
             left_out=left_out,
         )
 
