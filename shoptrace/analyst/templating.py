@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from shoptrace.analyst import wording
 from shoptrace.basics.display import clean
@@ -53,7 +53,7 @@ def isolated(texts: str | Iterable[object], separator: str = ", ") -> Markup:
     if isinstance(texts, Markup):
         return texts
     parts = [texts] if isinstance(texts, str) else texts
-    return Markup(separator).join(Markup("<bdi>%s</bdi>") % part for part in parts if part)
+    return Markup(separator.join([f"<bdi>{escape(part)}</bdi>" for part in parts if part]))
 
 
 def _inert(value: object) -> object:

@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import accumulate, chain, pairwise
 from unicodedata import normalize
 
@@ -243,9 +243,15 @@ class _Phrase:
     def __init__(self, folded: str) -> None:
         self._letters = folded.replace(" ", "")
         self.breaks = set(accumulate(map(len, _WORD.findall(folded)), initial=0))
-        self._shop_words = list(_shop_word().finditer(self._letters))
+
+    @cached_property
+    def _shop_words(self) -> list[re.Match[str]]:
+        return list(_shop_word().finditer(self._letters))
+
+    @cached_property
+    def _followers(self) -> set[int]:
         leads = words().shop_names.leads
-        self._followers = {word.start() for word in self._shop_words if word[0] not in leads}
+        return {word.start() for word in self._shop_words if word[0] not in leads}
 
     def opens_at(self, start: int) -> bool:
         return start in self.breaks or any(

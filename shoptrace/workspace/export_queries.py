@@ -15,6 +15,8 @@ from shoptrace.workspace.programs import Program, list_programs, program_label, 
 from shoptrace.workspace.redirects import REDIRECT, redirect_sighting, redirecting_url
 from shoptrace.workspace.shops import ShopFilter, StoredShop, filter_sql, get_shop, group_label
 
+# Of one shop. The view of all would be worked out anew for each.
+OF_VICTIM = "SELECT id FROM victim_captures_by_shop WHERE shop_id = :shop"
 _CACHE_KIB = 16_000
 
 
@@ -85,8 +87,9 @@ def cite(db: Database, shop: str, kind: str, value: str) -> Citation:
         db,
         """SELECT program_id, evidence_group, source, i.first_seen, i.last_seen, url, i.current
            FROM shops LEFT JOIN identifiers i
-               ON i.shop_id = shops.id AND i.capture_id NOT IN victim_captures
-                   AND kind = ? AND value = ?
+               ON i.shop_id = shops.id AND kind = ? AND value = ? AND NOT EXISTS (
+                   SELECT * FROM victim_captures_by_shop WHERE shop_id = i.shop_id AND id = i.capture_id
+               )
            LEFT JOIN captures ON captures.id = i.capture_id
            WHERE name = ? AND shops.current ORDER BY i.current DESC, i.last_seen DESC LIMIT 1""",
         (kind, value, shop),
@@ -165,9 +168,9 @@ def captures_to_exhibit(db: Database, shop: StoredShop, proofs: Iterable[int]) -
     """Newest first, each with whether it shows the shop itself rather than where that leads."""
     rows = sql.execute(
         db,
-        """WITH mine AS (SELECT * FROM captures WHERE shop_id = :shop AND NOT pruned)
+        f"""WITH mine AS (SELECT * FROM captures WHERE shop_id = :shop AND NOT pruned)
            SELECT id, shop_id = :shop FROM captures
-           WHERE NOT pruned AND id NOT IN victim_captures AND id IN (
+           WHERE NOT pruned AND id NOT IN ({OF_VICTIM}) AND id IN (
                -- the last live one, the proof of each link, and the captured products
                SELECT value FROM json_each(:needed)
                -- what DNS and the registries said
@@ -179,7 +182,7 @@ def captures_to_exhibit(db: Database, shop: StoredShop, proofs: Iterable[int]) -
                )
                -- the latest visit through each host that led here
                UNION SELECT id FROM (
-                   SELECT id, max(mine.recency) FROM mine JOIN observations o
+                   SELECT id, max(mine.recency) FROM mine CROSS JOIN observations o
                        ON o.night_id = mine.night_id AND capture_id = id AND hops
                    GROUP BY o.shop_id
                )
@@ -197,7 +200,7 @@ def captures_to_publish(db: Database, shop: StoredShop) -> list[int]:
     """The last live capture, earlier ones with values that still count, and what came since."""
     return sql.column(
         db,
-        """SELECT id FROM captures WHERE NOT pruned AND id NOT IN victim_captures AND id IN (
+        f"""SELECT id FROM captures WHERE NOT pruned AND id NOT IN ({OF_VICTIM}) AND id IN (
                SELECT :live
                UNION SELECT capture_id FROM lookup_proofs WHERE shop_id = :shop
                UNION SELECT capture_id FROM identifiers WHERE shop_id = :shop AND (
