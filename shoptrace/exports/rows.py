@@ -42,7 +42,7 @@ def shop_rows(selection: Selection, shops: Iterable[StoredShop]) -> Rows:
         # A doorway's owner is most likely a victim too.
         is_doorway = shop.role is Role.DOORWAY
         record = Registration() if is_doorway or shop.planted_url else registration(db, shop.id)
-        values = defaultdict(list) if is_doorway else current_values(db, shop.id, _LISTED_KINDS)
+        values = defaultdict(list) if is_doorway else current_values(db, shop, _LISTED_KINDS)
         yield (
             shop.address if selection.rule else shop.name,
             *(shop.title, shop.state, shop.redirects_to, _role(shop), shop.verdict),

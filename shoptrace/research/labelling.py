@@ -1,7 +1,7 @@
 """Giving shops their true program, for datasets and for `evaluate`."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
@@ -94,7 +94,7 @@ def stored_labels(db: Database) -> Labels:
 
 
 def label_rows(found: Sequence[ShopLabel]) -> list[Sequence[str]]:
-    rows = ((*astuple(one), "analyst") for one in found)
+    rows = ((one.shop, one.program, one.author, one.at, "analyst") for one in found)
     return [("shop", "program", "author", "at", "source"), *rows]
 
 

@@ -42,6 +42,7 @@ class StateKey(StrEnum):
     PSEUDONYM_KEY = "pseudonym key"
     SITES_WITHOUT_TRAITS = "sites without traits"  # stored before there was an index
     LINKS_EDITION = "edition of the links"
+    READINGS_FORGOTTEN = "readings forgotten"  # how many were gone when traits last went
     DEMO = "demo"
     SWEEP_WITNESSES = "sweep witnesses"
 

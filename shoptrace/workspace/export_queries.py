@@ -11,12 +11,11 @@ from shoptrace.records import ANALYST_PREFIX, State
 from shoptrace.workspace import sql
 from shoptrace.workspace.database import Database, StateKey
 from shoptrace.workspace.history import sightings
+from shoptrace.workspace.listings import NOT_OF_VICTIM
 from shoptrace.workspace.programs import Program, list_programs, program_label, programs_among
 from shoptrace.workspace.redirects import REDIRECT, redirect_sighting, redirecting_url
 from shoptrace.workspace.shops import ShopFilter, StoredShop, filter_sql, get_shop, group_label
 
-# Of one shop. The view of all would be worked out anew for each.
-OF_VICTIM = "SELECT id FROM victim_captures_by_shop WHERE shop_id = :shop"
 _CACHE_KIB = 16_000
 
 
@@ -88,7 +87,8 @@ def cite(db: Database, shop: str, kind: str, value: str) -> Citation:
         """SELECT program_id, evidence_group, source, i.first_seen, i.last_seen, url, i.current
            FROM shops LEFT JOIN identifiers i
                ON i.shop_id = shops.id AND kind = ? AND value = ? AND NOT EXISTS (
-                   SELECT * FROM victim_captures_by_shop WHERE shop_id = i.shop_id AND id = i.capture_id
+                   SELECT * FROM victim_captures_by_shop
+                   WHERE shop_id = i.shop_id AND id = i.capture_id
                )
            LEFT JOIN captures ON captures.id = i.capture_id
            WHERE name = ? AND shops.current ORDER BY i.current DESC, i.last_seen DESC LIMIT 1""",
@@ -170,7 +170,7 @@ def captures_to_exhibit(db: Database, shop: StoredShop, proofs: Iterable[int]) -
         db,
         f"""WITH mine AS (SELECT * FROM captures WHERE shop_id = :shop AND NOT pruned)
            SELECT id, shop_id = :shop FROM captures
-           WHERE NOT pruned AND id NOT IN ({OF_VICTIM}) AND id IN (
+           WHERE NOT pruned AND {NOT_OF_VICTIM} AND id IN (
                -- the last live one, the proof of each link, and the captured products
                SELECT value FROM json_each(:needed)
                -- what DNS and the registries said
@@ -200,7 +200,7 @@ def captures_to_publish(db: Database, shop: StoredShop) -> list[int]:
     """The last live capture, earlier ones with values that still count, and what came since."""
     return sql.column(
         db,
-        f"""SELECT id FROM captures WHERE NOT pruned AND id NOT IN ({OF_VICTIM}) AND id IN (
+        f"""SELECT id FROM captures WHERE NOT pruned AND {NOT_OF_VICTIM} AND id IN (
                SELECT :live
                UNION SELECT capture_id FROM lookup_proofs WHERE shop_id = :shop
                UNION SELECT capture_id FROM identifiers WHERE shop_id = :shop AND (

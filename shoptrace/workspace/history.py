@@ -10,7 +10,7 @@ from shoptrace.records import ANALYST_PREFIX, Capture, Hit, Placement, SearchKin
 from shoptrace.workspace import sql
 from shoptrace.workspace.database import Database
 from shoptrace.workspace.folder import Workspace
-from shoptrace.workspace.shops import RECORDED_VALUES
+from shoptrace.workspace.shops import RECORDED_VALUES, StoredShop
 from shoptrace.workspace.trait_index import last_capture_showing
 
 if TYPE_CHECKING:
@@ -145,10 +145,8 @@ def observations(db: Database, shop_id: int, limit: int = -1) -> list[Observatio
 
 
 def sightings(db: Database, shop_id: int) -> list[Sighting]:
-    # The view lists the captures of all victims first.
-    is_planted = sql.value(db, "SELECT planted_url FROM shops WHERE id = ?", (shop_id,))
-    table = "own_identifiers" if is_planted else "identifiers"
-    rows = sql.execute(db, f"SELECT * FROM {table} WHERE shop_id = ?", (shop_id,))
+    planted_url = sql.value(db, "SELECT planted_url FROM shops WHERE id = ?", (shop_id,))
+    rows = sql.execute(db, f"SELECT * FROM {_own(planted_url)} WHERE shop_id = ?", (shop_id,))
     mined = [
         Sighting(
             kind=row["kind"],
@@ -162,6 +160,11 @@ def sightings(db: Database, shop_id: int) -> list[Sighting]:
         for row in rows
     ]
     return [*mined, *_recorded(db, shop_id), *_on_analyst_links(db, shop_id, mined)]
+
+
+def _own(planted_url: str) -> str:
+    """Where a shop's own identifiers are. The view lists the captures of all victims first."""
+    return "own_identifiers" if planted_url else "identifiers"
 
 
 def _recorded(db: Database, shop_id: int) -> Iterator[Sighting]:
@@ -190,11 +193,11 @@ def _on_analyst_links(db: Database, shop_id: int, mined: list[Sighting]) -> Iter
             yield Sighting(kind, value, "pages", first or "", last or "", is_current, proof[0])
 
 
-def current_values(db: Database, shop_id: int, kinds: Sequence[str]) -> dict[str, list[str]]:
+def current_values(db: Database, shop: StoredShop, kinds: Sequence[str]) -> dict[str, list[str]]:
     values: dict[str, list[str]] = {kind: [] for kind in kinds}
-    query = f"""SELECT kind, value FROM own_identifiers WHERE shop_id = ? AND current
+    query = f"""SELECT kind, value FROM {_own(shop.planted_url)} WHERE shop_id = ? AND current
                 AND kind IN ({", ".join("?" * len(kinds))})"""
-    for kind, value in sql.execute(db, query, (shop_id, *kinds)):
+    for kind, value in sql.execute(db, query, (shop.id, *kinds)):
         values[kind].append(value)
     return values
 

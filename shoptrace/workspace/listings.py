@@ -1,7 +1,7 @@
 """What shops sell. Like other features, it is kept by the content that it was read from."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from operator import attrgetter
 from sqlite3 import Row
 
@@ -18,7 +18,7 @@ _STANDING = """
     UNION SELECT capture_id FROM latest_page_captures WHERE shop_id = :shop
 """
 _PRODUCT_PAGES = "SELECT capture_id FROM product_captures WHERE shop_id = :shop"
-_NOT_OF_VICTIM = """NOT EXISTS (
+NOT_OF_VICTIM = """NOT EXISTS (
     SELECT * FROM victim_captures_by_shop victim
     WHERE victim.shop_id = :shop AND victim.id = captures.id
 )"""
@@ -59,7 +59,7 @@ def assortments_of_shop(db: Database, shop_id: int) -> list[str]:
     return sql.column(
         db,
         f"""SELECT DISTINCT names FROM captures JOIN assortments USING (content)
-            WHERE id IN ({_STANDING} UNION {_PRODUCT_PAGES}) AND {_NOT_OF_VICTIM}""",
+            WHERE id IN ({_STANDING} UNION {_PRODUCT_PAGES}) AND {NOT_OF_VICTIM}""",
         {"shop": shop_id},
     )
 
@@ -78,7 +78,7 @@ def listings_of_shop(db: Database, shop_id: int) -> list[StoredListing]:
         db,
         f"""{_SEEN} FROM shops, captures CROSS JOIN listings USING (content)
             WHERE shops.id = :shop
-                AND captures.id IN ({_STANDING} UNION {_PRODUCT_PAGES}) AND {_NOT_OF_VICTIM}
+                AND captures.id IN ({_STANDING} UNION {_PRODUCT_PAGES}) AND {NOT_OF_VICTIM}
                 AND (on_own_page OR captures.id IN ({_STANDING}))
             ORDER BY on_own_page DESC, seen_at DESC, recency DESC, listings.id""",
         {"shop": shop_id},
@@ -96,7 +96,7 @@ def captured_listings(db: Database, shop_id: int) -> list[StoredListing]:
         f"""{_SEEN} FROM product_captures latest
                 JOIN listings ON listings.id = listing_id
                 JOIN captures ON captures.id = latest.capture_id JOIN shops ON shops.id = :shop
-            WHERE latest.shop_id = :shop AND {_NOT_OF_VICTIM}
+            WHERE latest.shop_id = :shop AND {NOT_OF_VICTIM}
             ORDER BY latest.recency DESC, listing_id""",
         {"shop": shop_id},
     )
@@ -109,7 +109,7 @@ def listing_titled(db: Database, shop_id: int, full_title: str) -> StoredListing
         db,
         f"""{_SEEN} FROM shops, captures CROSS JOIN listings USING (content)
             WHERE shops.id = :shop AND shop_id = :shop AND instr(:title, listings.title)
-                AND {_NOT_OF_VICTIM}
+                AND {NOT_OF_VICTIM}
             ORDER BY recency DESC, on_own_page DESC, listings.id""",
         {"shop": shop_id, "title": full_title},
     ).fetchall()
@@ -137,7 +137,8 @@ def forget_superseded(db: Database) -> None:
 
 
 def _listing(row: Row) -> Listing:
-    return replace(Listing(*row[: len(_FIELDS)]), on_own_page=bool(row["on_own_page"]))
+    *others, on_own_page = row[: len(_FIELDS)]
+    return Listing(*[*others, bool(on_own_page)])
 
 
 def _stored(row: Row) -> StoredListing:

@@ -5,7 +5,7 @@ import struct
 import zlib
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -148,30 +148,40 @@ def forget_unused_traits(db: Database) -> None:
     unused = "content NOT IN (SELECT content FROM captures WHERE NOT pruned)"
     sql.execute(db, f"DELETE FROM readings WHERE {unused}")
     kept = set(sql.column(db, "SELECT id FROM readings"))
+    made = sql.value(db, "SELECT seq FROM sqlite_sequence WHERE name = 'readings'") or 0
+    if (gone := made - len(kept)) == (sql.recall(db, StateKey.READINGS_FORGOTTEN) or 0):
+        return
     last = sql.value(db, "SELECT max(id) FROM traits") or 0
     for start in range(0, last + 1, _TRAITS_OF_A_PASS):
         with db.writing():
             query = "SELECT id, readings FROM traits WHERE id >= ? AND id < ?"
-            for number, packed in sql.execute(
-                db, query, (start, start + _TRAITS_OF_A_PASS)
-            ).fetchall():
-                if not kept.issuperset(readings := _unpack(packed)):
-                    _shrink(db, number, [one for one in readings if one in kept])
-    sql.execute(
-        db,
-        """DELETE FROM known_words
-           WHERE NOT EXISTS (SELECT 1 FROM trait_words('"' || word || '"'))""",
-    )
+            rows = sql.execute(db, query, (start, start + _TRAITS_OF_A_PASS)).fetchall()
+            # Most traits have the same readings as many others.
+            stale = {one for one in {row[1] for row in rows} if not kept.issuperset(_unpack(one))}
+            dropped = [
+                _shrink(db, number, [one for one in _unpack(packed) if one in kept])
+                for number, packed in rows
+                if packed in stale
+            ]
+            sql.execute(
+                db,
+                """DELETE FROM known_words WHERE word IN (SELECT value FROM json_each(?))
+                   AND NOT EXISTS (SELECT 1 FROM trait_words('"' || word || '"'))""",
+                (_vocabulary(dropped),),
+            )
+    sql.remember(db, StateKey.READINGS_FORGOTTEN, gone)
 
 
-def _shrink(db: Database, number: int, readings: Sequence[int]) -> None:
+def _shrink(db: Database, number: int, readings: Sequence[int]) -> str:
+    """Returns the trait's words if it has gone."""
     if readings:
         sql.update(db, "traits", number, readings=_pack(readings))
-        return
+        return ""
     query = "DELETE FROM traits WHERE id = ? RETURNING kind, value"
     words = _indexed_text(*sql.execute(db, query, (number,)).fetchall()[0])
     query = "INSERT INTO trait_words (trait_words, rowid, words) VALUES ('delete', ?, ?)"
     sql.execute(db, query, (number, words))
+    return words
 
 
 def _packed_readings(db: Database, kind: str, value: str) -> bytes:
@@ -226,14 +236,15 @@ def _add(db: Database, traits: dict[str, dict[str, bytearray]]) -> None:
     rows = sql.execute(db, "SELECT id, kind, value FROM traits WHERE id > ?", (last,))
     texts = {number: _indexed_text(kind, value) for number, kind, value in rows}
     sql.execute_many(db, "INSERT INTO trait_words (rowid, words) VALUES (?, ?)", texts.items())
-    _add_to_vocabulary(db, " ".join(texts.values()))
-
-
-def _add_to_vocabulary(db: Database, text: str) -> None:
-    tokens = set(text.encode().translate(_AS_TOKENIZED).split())
-    words = sorted(filter(str.isalpha, (x.decode() for x in tokens if len(x) in _WORD_LENGTHS)))
     query = "INSERT OR IGNORE INTO known_words (word) SELECT value FROM json_each(?)"
-    sql.execute(db, query, (json.dumps(words),))
+    sql.execute(db, query, (_vocabulary(texts.values()),))
+
+
+def _vocabulary(texts: Iterable[str]) -> str:
+    """Their words, as a JSON list."""
+    tokens = set(" ".join(texts).encode().translate(_AS_TOKENIZED).split())
+    words = (token.decode() for token in tokens if len(token) in _WORD_LENGTHS)
+    return json.dumps(sorted(filter(str.isalpha, words)))
 
 
 def _indexed_text(kind: str, value: str) -> str:

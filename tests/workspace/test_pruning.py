@@ -172,7 +172,7 @@ def test_damage_stops_prune_before_anything_is_lost(workspace):
     ],
 )
 def test_prune_refuses_while_files_are_in_use(workspace, tmp_path, monkeypatch, work):
-    load, tried = FileStore.load, []
+    load, tried = FileStore.read_packed, []
 
     def after_a_prune(files, name):
         if not tried:
@@ -181,7 +181,7 @@ def test_prune_refuses_while_files_are_in_use(workspace, tmp_path, monkeypatch, 
                 prune(other, 90)
         return load(files, name)
 
-    monkeypatch.setattr(FileStore, "load", after_a_prune)
+    monkeypatch.setattr(FileStore, "read_packed", after_a_prune)
     work(workspace, tmp_path)
     assert tried
     assert prune(workspace, 90).captures
