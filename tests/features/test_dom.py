@@ -1,6 +1,8 @@
 from bs4 import BeautifulSoup
 from simhash import Simhash
 
+from benchmarks.extraction_peer import extract_with_soup
+from shoptrace.features.extract import extract
 from shoptrace.features.views.dom import (
     SIMHASH_BITS,
     markup_names,
@@ -25,6 +27,11 @@ def test_the_outline_is_that_of_beautiful_soup():
 def test_the_simhash_is_that_of_the_library():
     shingles = shingles_of(PAGE.elements.tags)
     assert simhash(shingles) == Simhash(shingles, f=SIMHASH_BITS, hashfunc=shingle_hash).value
+
+
+def test_beautiful_soups_tree_gives_the_same_features():
+    shop = capture("honest", WOOCOMMERCE)
+    assert extract(shop).simhash and extract_with_soup(shop) == extract(shop)
 
 
 def test_a_longer_list_adds_no_shingle_and_a_bare_page_has_no_simhash():
