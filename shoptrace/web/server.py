@@ -35,6 +35,8 @@ from shoptrace.workspace.database import lock_in_place
 from shoptrace.workspace.folder import Workspace
 
 SHORTEST_TOKEN = 16
+_MODULES = (programs, shops, search, review, gallery, captures, downloads, pivots)
+ROUTERS = [one.router for one in (*_MODULES, attachments, labels, packs, takedowns)]
 
 
 def create_app(workspace: Path, credentials: access.Credentials) -> FastAPI:
@@ -45,10 +47,8 @@ def create_app(workspace: Path, credentials: access.Credentials) -> FastAPI:
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
     app.include_router(access.router)
     for prefix in ("", "/api"):
-        for module in (programs, shops, search, review, gallery, captures, downloads, pivots):
-            app.include_router(module.router, prefix=prefix)
-        for module in (attachments, labels, packs, takedowns):
-            app.include_router(module.router, prefix=prefix)
+        for router in ROUTERS:
+            app.include_router(router, prefix=prefix)
     for fault in FAULTS:
         app.add_exception_handler(fault, refuse)
     return app
