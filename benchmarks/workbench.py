@@ -30,7 +30,6 @@ from shoptrace.web.server import ROUTERS, Server
 from shoptrace.workspace import sql
 from shoptrace.workspace.database import Database
 from shoptrace.workspace.folder import Workspace
-from shoptrace.workspace.history import load_manifest
 from shoptrace.workspace.programs import list_programs
 from shoptrace.workspace.shops import count_shops, group_label
 from shoptrace.workspace.trait_index import index_traits
@@ -76,7 +75,7 @@ class Subjects:
             sql.execute(db, largest.format("links", "size")).fetchone()[:],
             sql.execute(db, largest.format("traits", "length(readings)")).fetchone()[:],
             capture,
-            load_manifest(workspace, capture).pages["home"],
+            sql.value(db, "SELECT manifest FROM captures WHERE id = ?", (capture,)),
         )
 
 
@@ -97,9 +96,12 @@ class Timer:
         path = url(path, **query)
         if not re.search(self.only, path):
             return None
-        times, answers = zip(*(self._ask("GET", one + path) for one in ("", "/api", "")), strict=True)
+        times, answers = zip(
+            *(self._ask("GET", one + path) for one in ("", "/api", "")), strict=True
+        )
         print(f"{times[0]:7.0f} {median(times):7.0f}  {path[:110]}", flush=True)
-        return answers[1].json() if "json" in answers[1].headers["content-type"] else None
+        is_json = answers[1].is_success and "json" in answers[1].headers["content-type"]
+        return answers[1].json() if is_json else None
 
     def pages(self, path: str, **query: object) -> None:
         """The first page of a list of shops and the middle one, which is the slowest to reach."""
@@ -136,8 +138,9 @@ class Timer:
         answer = self.client.request(method, path, **content)
         milliseconds = 1000 * (time.process_time() - started)
         if answer.is_error:
-            sys.exit(f"{method} {path} gave {answer.status_code}: {answer.text[-500:]}")
-        self.asked.add((method, path.partition("?")[0]))
+            print(f"{method} {path} failed with {answer.status_code}, so its time tells nothing")
+        else:
+            self.asked.add((method, path.partition("?")[0]))
         return milliseconds, answer
 
 

@@ -106,7 +106,7 @@ def _explain(workspace: Workspace, a: StoredShop, b: StoredShop) -> Explanation:
             alike = resemblance(workspace, a, b)
     except ShoptraceError as error:
         alike = None
-        remarks.append(f"Their pages could not be compared: {error}")
+        remarks.append(f"Their pages could not be compared: {error.without_hint}")
     if together:
         basis = Basis.PROOF if proved else Basis.DECISION if chain else Basis.RESEMBLANCE
         summary = f"Together in {a.program}. {_why_together(basis, chain, alike)}"

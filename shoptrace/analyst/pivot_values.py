@@ -18,8 +18,16 @@ from shoptrace.workspace.brands import load_brands
 from shoptrace.workspace.decisions import DecisionKind, in_force
 from shoptrace.workspace.folder import Workspace
 from shoptrace.workspace.links import strongest_link
+from shoptrace.workspace.membership import program_ids_of
 from shoptrace.workspace.pivots import count_values
-from shoptrace.workspace.shops import Role, ShopFilter, innocent_names, select_shops
+from shoptrace.workspace.shops import (
+    Role,
+    ShopFilter,
+    holders_of_value,
+    innocent_names,
+    list_ids,
+    select_shops,
+)
 
 _MOST_QUERIES = 12
 _LEAST_WEAK_SHARE = 0.2
@@ -74,6 +82,8 @@ def own_values(workspace: Workspace, names: Sequence[str]) -> Iterator[tuple[str
     platforms = {shop.platform for shop in select_shops(db, ShopFilter(names=names))}
     own_hosts = {*names, *map(domain_of, names)}
     innocent = set(map(domain_of, innocent_names(db)))
+    programs = {*program_ids_of(db, names).values()}
+    fellows = set[int]().union(*(list_ids(db, ShopFilter(program=one)) for one in programs))
 
     def is_of_a_stranger(kind: str, value: str) -> bool:
         if not (domain := guards.domain_in(kind, value)) or domain in lists.free_mail:
@@ -82,7 +92,8 @@ def own_values(workspace: Workspace, names: Sequence[str]) -> Iterator[tuple[str
         return owner in official or owner in innocent or owner in lists.established_domains
 
     def is_on_honest_site(kind: str, value: str) -> bool:
-        holders = ShopFilter(kind_and_value=(kind, value), clustered=False, role=Role.SHOP)
+        strangers = holders_of_value(db, kind, value) - fellows
+        holders = ShopFilter(ids=strangers, clustered=False, role=Role.SHOP)
         return any(shop.name not in names for shop in select_shops(db, holders, limit=2))
 
     for kind, value, holders, is_on_pages in count_values(db, names):

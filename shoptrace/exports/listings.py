@@ -21,9 +21,9 @@ def write(selection: Selection, path: Path) -> None:
             write_csv(file, (_row(shop.address, offer) for offer in found))
             total += len(found)
     if unread := count_unread_shops(db, selection.wanted):
-        lack = f"{counted(unread, 'shop')} must be read again for listings: run `shoptrace cluster`"
+        lack = f"{counted(unread, 'shop')} must be read again for listings by the next clustering"
         if not total:
-            raise ShoptraceError(lack)
+            raise ShoptraceError(lack, hint="run `shoptrace cluster`")
         selection.problems.append(lack)
     selection.notes.append(f"It holds {counted(total, 'listing')}, and accuses nobody.")
 

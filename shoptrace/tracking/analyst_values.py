@@ -10,7 +10,7 @@ from shoptrace.features.identifiers.normalise import email_address, phone_number
 from shoptrace.features.identifiers.pasted import dialled_digits, unwrap
 from shoptrace.features.identifiers.payees import PAYEE_KINDS, find_payees
 from shoptrace.workspace.database import Database
-from shoptrace.workspace.text_search import Key, one_value, values_pasted
+from shoptrace.workspace.text_search import Key, one_value, recorded_payees, values_pasted
 
 _LONGEST = 200
 _SHORTEST = 4
@@ -52,10 +52,15 @@ def value_to_record(db: Database, typed: str, kind: str = "") -> Key:
         raise InputError(f"a recorded value has between {_SHORTEST} and {_LONGEST} characters")
     for found in _readings(db, text, kind):
         if found[1] and found[0] in _NORMALISERS and kind in ("", found[0]):
-            return found
+            return ("payee", _payee(db, text)) if found[0] == "payee" else found
     if kind in ("", "phone") and dialled_digits(text):
         raise InputError(f"give {typed!r} with its country code, such as +44, or name its kind")
     raise InputError(f"{typed!r} is no valid {label(kind or 'payee')}")
+
+
+def _payee(db: Database, name: str) -> str:
+    """No page has it, so the first record says how it is spelled."""
+    return next(iter(recorded_payees(db, name)), " ".join(name.split()))
 
 
 def _readings(db: Database, text: str, kind: str) -> Iterator[Key]:

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from shoptrace.basics.errors import NotStoredError
-from shoptrace.tracking.shop_status import OLD_DOMAIN
 from shoptrace.workspace.database import Database
 from shoptrace.workspace.folder import Workspace
 from shoptrace.workspace.programs import get_program
@@ -78,7 +77,7 @@ def doubtful_members(workspace: Workspace, hosts: Sequence[StoredShop]) -> list[
 def reservations_among(workspace: Workspace, hosts: ShopFilter) -> dict[int, Reservation]:
     """By ID, those that must be confirmed by name. A listed one only if it stands out."""
     db, shops = workspace.db, replace(hosts, role=Role.SHOP)
-    weak = weak_suspects(db, shops, workspace.settings.triage.threshold, OLD_DOMAIN)
+    weak = weak_suspects(db, shops, workspace.settings.triage.threshold)
     holders, size = Counter[Reservation](), count_shops(db, shops)
     for alike in weak:
         holders.update(dict.fromkeys(_reservations(alike), len(alike.ids)))

@@ -53,7 +53,7 @@ def stored_file(context: Reader, name: str, download: bool = False) -> Response:
     try:
         content, image = context.workspace.files.load(name), _IMAGES.get(Path(name).suffix)
     except ShoptraceError as error:
-        raise HTTPException(404, str(error)) from None
+        raise HTTPException(404, error.without_hint) from None
     if not download:
         text = content if image else decode(content).encode(errors="replace")
         return Response(text, media_type=image or "text/plain", headers=_INERT)

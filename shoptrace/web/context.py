@@ -12,6 +12,7 @@ from shoptrace.tracking.effects import Effect, effect_of
 from shoptrace.web.rendering import as_json, local, redirect, render, wants_json
 from shoptrace.workspace.database import Database
 from shoptrace.workspace.decisions import revision
+from shoptrace.workspace.export_queries import streaming
 from shoptrace.workspace.folder import Workspace
 
 AUTHOR_COOKIE = "shoptrace-author"
@@ -67,7 +68,7 @@ def _open(request: Request) -> Iterator[RequestContext]:
 
 
 def _read(context: Annotated[RequestContext, Depends(_open)]) -> Iterator[RequestContext]:
-    with context.db.reading():
+    with streaming(context.db):
         yield context
 
 

@@ -16,8 +16,9 @@ from shoptrace.web.context import Reader, RequestContext, Writer
 from shoptrace.web.forms import PAGE_SIZE, PageNumber, SignedForm, Submitted
 from shoptrace.web.graph import lay_out
 from shoptrace.web.rendering import url, wants_json
+from shoptrace.web.review import queue_lengths
 from shoptrace.web.shops import newcomers, screenshots
-from shoptrace.workspace import changes, review_queue
+from shoptrace.workspace import changes
 from shoptrace.workspace.brands import brand_names, known_brand
 from shoptrace.workspace.cases import annotate, case_history, edits, version_seen
 from shoptrace.workspace.database import Database
@@ -37,7 +38,6 @@ from shoptrace.workspace.programs import (
     program_totals,
     recent_members,
 )
-from shoptrace.workspace.questions import count_questions
 from shoptrace.workspace.runs import Method, latest_run
 from shoptrace.workspace.shops import (
     Role,
@@ -82,9 +82,7 @@ def overview(
         more=len(found) > _CHANGES,
         totals=program_totals(db),
         **_with_samples(db, list(list_programs(db, limit=_LEADERS))),
-        waiting=review_queue.count_waiting(db),
-        doubts=len(review_queue.open_doubts(db)),
-        questions=count_questions(db),
+        **queue_lengths(db),
     )
 
 

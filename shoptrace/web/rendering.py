@@ -57,6 +57,11 @@ _TEMPLATES.filters |= {
 }
 
 
+def compile_templates() -> None:
+    for name in _TEMPLATES.list_templates():
+        _TEMPLATES.get_template(name)
+
+
 def wants_json(request: Request) -> bool:
     return bool(request.scope["path"].startswith("/api/") or request.scope["path"] == "/api")
 

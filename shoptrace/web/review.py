@@ -16,17 +16,17 @@ from shoptrace.web.context import AUTHOR_COOKIE, Reader, Writer
 from shoptrace.web.forms import PAGE_SIZE, Line, PageNumber, SignedForm, Submitted, Text
 from shoptrace.web.shops import comparison
 from shoptrace.workspace import review_queue
+from shoptrace.workspace.database import Database
 from shoptrace.workspace.decisions import DecisionKind, list_decisions
 from shoptrace.workspace.folder import Workspace
-from shoptrace.workspace.programs import (
-    get_program,
-)
+from shoptrace.workspace.programs import Program, get_program
 from shoptrace.workspace.questions import count_questions
 from shoptrace.workspace.review_queue import Queue
 from shoptrace.workspace.shops import Role, ShopFilter, Verdict, count_shops
 
 Skip = Annotated[int, Query(ge=0, le=10**7)]
 _UP_NEXT = 8
+_MOST_TRIED = 2_000  # shops; with more, the page would wait for seconds
 _YEAR = 365 * 24 * 3600
 
 router = APIRouter()
@@ -59,9 +59,7 @@ def triage(
         queue=queue,
         skip=skip,
         program=chosen,
-        waiting=review_queue.count_waiting(context.db, chosen),
-        doubts=len(review_queue.open_doubts(context.db)),
-        questions=count_questions(context.db),
+        **queue_lengths(context.db, chosen),
         dossier=shop_dossier(context.workspace, waiting[0].name) if waiting else None,
         up_next=waiting[1:],
         undecided=0 if waiting else count_shops(context.db, replace(here, verdict=Verdict.NONE)),
@@ -90,18 +88,26 @@ def questions(context: Reader, skip: Skip = 0) -> Response:
     return context.show(
         "questions.html",
         skip=skip,
-        waiting=review_queue.count_waiting(context.db),
-        doubts=len(review_queue.open_doubts(context.db)),
-        questions=count_questions(context.db),
+        **queue_lengths(context.db),
         question=question,
         **comparison(context, *((question.shop, question.ties[0].other) if question else ("", ""))),
     )
+
+
+def queue_lengths(db: Database, program: Program | None = None) -> dict[str, object]:
+    return {
+        "waiting": review_queue.count_waiting(db, program),
+        "doubts": len(review_queue.open_doubts(db)),
+        "questions": count_questions(db),
+    }
 
 
 def _tried(workspace: Workspace, doubt: Doubt) -> Doubt:
     """How many shops `different` moves shows only when their program is clustered again."""
     if not doubt.together:
         return doubt
+    if count_shops(workspace.db) > _MOST_TRIED:  # the confirmation will tell
+        return replace(doubt, moves=0)
     proposal = deciding.Proposal(DecisionKind.DIFFERENT, (doubt.a, doubt.b))
     try:
         return replace(doubt, moves=len(deciding.decide(workspace, [proposal], dry_run=True).moved))

@@ -14,7 +14,9 @@ from fastapi.staticfiles import StaticFiles
 from shoptrace.basics.certificates import fingerprint, write_self_signed
 from shoptrace.basics.errors import InputError, ShoptraceError
 from shoptrace.basics.hosts import is_loopback, owner_domain
-from shoptrace.grouping.commonness import bundled
+from shoptrace.basics.reference_lists import load_lists
+from shoptrace.grouping.compare import compare
+from shoptrace.records import Capture, Page, PageKind
 from shoptrace.web import (
     access,
     attachments,
@@ -31,6 +33,7 @@ from shoptrace.web import (
     takedowns,
 )
 from shoptrace.web.refusals import FAULTS, refuse
+from shoptrace.web.rendering import compile_templates
 from shoptrace.workspace.database import lock_in_place
 from shoptrace.workspace.folder import Workspace
 
@@ -55,8 +58,11 @@ def create_app(workspace: Path, credentials: access.Credentials) -> FastAPI:
 
 
 def _warm_up() -> None:
-    """Load the tables that a first comparison would otherwise wait for."""
-    bundled()
+    """Load what the first views would otherwise wait for."""
+    compile_templates()
+    page = Page("https://shop.example/", b"<p>A shop.</p>")
+    compare(*[Capture(page.url, pages={PageKind.HOME: page})] * 2)
+    load_lists()
     owner_domain("shop.example")
     gc.freeze()  # or a large page sets off a collection that walks through every library
 

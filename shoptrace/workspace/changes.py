@@ -211,7 +211,8 @@ def _period(since: str) -> str:
 
 
 def _change(row: sqlite3.Row, only: Set[str] | None = None) -> Change:
-    shops = tuple(name for name in json.loads(row["shops"]) if only is None or name in only)
+    names = json.loads(row["shops"])
+    shops = tuple(names if only is None else filter(only.__contains__, names))
     kind, count = ChangeKind(row["kind"]), row["count"] if only is None else len(shops)
     label, other = program_label(row["program_id"]), program_label(row["other_program_id"])
     program = f"{label} ({row['name']})" if row["name"] else label

@@ -17,18 +17,22 @@ _NAME = re.compile(r"[0-9a-f]{64}\.[a-z]+")
 _IMAGES = (".jpg", ".png")
 
 
+_HOW_TO_MEND = (
+    "`shoptrace verify` lists all damage, and `shoptrace backup` mends it from an earlier backup."
+)
+
+
 class DamagedFileError(ShoptraceError):
     """A stored file is missing, or is not what was stored."""
 
+    before_hint = " "
+
     def __init__(self, path: Path, cause: str) -> None:
-        super().__init__(path, cause)
+        super().__init__(path, cause, hint=_HOW_TO_MEND)
         self.path, self.cause = path, cause
 
     def __str__(self) -> str:
-        return (
-            f"{self.path}: {self.cause}. `shoptrace verify` lists all damage, and "
-            "`shoptrace backup` mends it from an earlier backup."
-        )
+        return f"{self.path}: {self.cause}. {self.hint}"
 
 
 def file_name(content: bytes, extension: str) -> str:

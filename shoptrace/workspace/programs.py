@@ -103,21 +103,26 @@ def list_programs(
         terms = {"brand": brand, **_periods()}
         terms["page"] = json.dumps(sql.column(db, query, terms))
         shops += " AND program_id IN (SELECT value FROM json_each(:page))"
-        return programs_among(db, shops, terms, by)
+        return programs_among(db, shops, terms, by, in_index_order=True)
     query = f"""SELECT * FROM programs WHERE size
                 ORDER BY {Ranking(by)} DESC, size DESC, id LIMIT ? OFFSET ?"""
     return map(_program, sql.execute(db, query, (limit, offset)))
 
 
 def programs_among(
-    db: Database, shops: str, terms: Mapping[str, object], by: Ranking = Ranking.SIZE
+    db: Database,
+    shops: str,
+    terms: Mapping[str, object],
+    by: Ranking = Ranking.SIZE,
+    *,
+    in_index_order: bool = False,
 ) -> Iterator[Program]:
     """The programs of the shops that `filter_sql` describes. The figures count only those."""
     rows = sql.execute(
         db,
         f"""WITH counted (program_id, size, live, doorways, evidence_groups, growth, exposure) AS (
                 SELECT program_id, {_COUNTS}, total({_HITS}) FILTER (WHERE role = 'shop')
-                {shops} GROUP BY +program_id
+                {shops} GROUP BY {"" if in_index_order else "+"}program_id
             ) SELECT id, name, notes, status, created_at, brands, successor_id, counted.*
             FROM counted CROSS JOIN programs ON id = program_id
             ORDER BY counted.{Ranking(by)} DESC, counted.size DESC, id""",

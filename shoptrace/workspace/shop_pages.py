@@ -14,7 +14,7 @@ from shoptrace.workspace.shops import (
     StoredShop,
     count_shops,
     filter_sql,
-    matching_ids,
+    list_ids,
     select_shops,
     sorts_sql,
 )
@@ -44,7 +44,7 @@ def page_of_ids(
 ) -> tuple[Collection[int], int]:
     if wanted.change and replace(wanted, change=None) == ALL_SHOPS and order is ShopOrder.NAME:
         names = shops_of_change(db, wanted.change)
-        return matching_ids(db, ShopFilter(names=names[offset : offset + limit])), len(names)
+        return list_ids(db, ShopFilter(names=names[offset : offset + limit])), len(names)
     if sorts := sorts_sql(whole := replace(wanted, except_ids=None)):
         total, (condition, terms) = count_shops(db, whole), sorts
         if wanted.except_ids:
@@ -52,9 +52,10 @@ def page_of_ids(
             condition += " AND substr(:mask, id, 1) != x'01'"
             terms["mask"] = _mask(wanted.except_ids)
     else:
-        ids = matching_ids(db, wanted)
+        ids = list_ids(db, wanted)
         total, wanted = len(ids), ShopFilter(ids=ids)
-        condition, terms = "substr(:mask, id, 1) = x'01'", {"mask": _mask(ids)}
+        if total > MOST_SORTED:
+            condition, terms = "substr(:mask, id, 1) = x'01'", {"mask": _mask(ids)}
     if order not in _BACKWARDS or (total <= MOST_SORTED and not sorts):
         source, terms = filter_sql(wanted)
         query = f"SELECT id {source} ORDER BY +{ORDERS[order]} LIMIT {limit:d} OFFSET {offset:d}"
@@ -68,9 +69,8 @@ def page_of_ids(
     return sql.column(db, query, terms), total
 
 
-def _mask(ids: Collection[int]) -> bytearray:
+def _mask(ids: Collection[int]) -> bytes:
     """A byte for each shop, which SQLite looks up much sooner than an entry of a list."""
-    mask = bytearray(max(ids, default=0))
-    for number in ids:
-        mask[number - 1] = 1
-    return mask
+    import numpy as np
+
+    return np.bincount(np.fromiter(ids, np.int64))[1:].astype(bool).tobytes()

@@ -121,7 +121,7 @@ class WeakSuspects(NamedTuple):
     """Shops of which the same things are true."""
 
     scores_low: bool
-    is_old: bool
+    is_old: bool  # over a year, when it was last live
     is_unlinked: bool
     is_listed: bool
     is_undecided: bool
@@ -148,6 +148,9 @@ RECORDED_VALUES = f"""(
 )"""
 # By its score, its origin or a verdict, or because it resembles the shops of a program.
 IS_SUSPECT = "(suspect OR resembles != '' AND program_id NOT NULL)"
+# The bits of `WeakSuspects`, as the index `shops_to_confirm` has them.
+_FACTS = """((planted_url = '' AND julianday(last_live) - julianday(registered_at) >= 366) IS TRUE)
+    + 2 * (evidence_group ISNULL) + 4 * (origin = 2) + 8 * (verdict = '')"""
 _LISTS = ("ids", "except_ids", "names")
 _CONDITIONS = {
     "ids": "id IN (SELECT value FROM json_each(:ids))",
@@ -200,12 +203,16 @@ def group_label(number: int | None) -> str:
     return f"E-{number:04}" if number else ""
 
 
-def filter_sql(wanted: ShopFilter) -> tuple[str, dict[str, object]]:
-    """The FROM and WHERE of a query for the shops, and its parameters."""
+def filter_sql(wanted: ShopFilter, joined: str = "") -> tuple[str, dict[str, object]]:
+    """The FROM and WHERE of a query for the shops, and its parameters.
+
+    `joined` is a table with a `shop_id`, whose rows are read first.
+    """
     terms = _terms(wanted)
-    is_narrow = wanted.program or wanted.group or wanted.ids or wanted.names
+    is_narrow = joined or wanted.program or wanted.group or wanted.ids or wanted.names
     conditions = _CONDITIONS | _SORTS if is_narrow else _CONDITIONS
-    source = " AND ".join(["FROM shops WHERE current", *(conditions[name] for name in terms)])
+    tables = f"{joined} CROSS JOIN shops ON id = shop_id" if joined else "shops"
+    source = " AND ".join([f"FROM {tables} WHERE current", *(conditions[name] for name in terms)])
     terms |= {name: json.dumps([*terms[name]]) for name in terms.keys() & _LISTS}
     terms["kind"], terms["value"] = wanted.kind_and_value or ("", "")
     return source, terms
@@ -247,10 +254,15 @@ def count_shops(db: Database, wanted: ShopFilter = ALL_SHOPS) -> int:
 
 
 def matching_ids(db: Database, wanted: ShopFilter) -> set[int]:
+    return set(list_ids(db, wanted))
+
+
+def list_ids(db: Database, wanted: ShopFilter) -> Collection[int]:
+    """Each once, in no order."""
     if wanted.ids and replace(wanted, ids=None) == ALL_SHOPS:
         return set(wanted.ids) - former_ids(db)
     source, terms = filter_sql(wanted)
-    return set(sql.numbers(db, f"SELECT id {source}", terms))
+    return sql.numbers(db, f"SELECT id {source}", terms)
 
 
 def former_ids(db: Database) -> set[int]:
@@ -297,23 +309,22 @@ def get_shop(db: Database, url: str) -> StoredShop:
     )
 
 
-def weak_suspects(
-    db: Database, wanted: ShopFilter, threshold: float, old_days: int
-) -> list[WeakSuspects]:
+def weak_suspects(db: Database, wanted: ShopFilter, threshold: float) -> list[WeakSuspects]:
     """Those that would not look fake with ordinary prices and a neutral name."""
-    source, terms = filter_sql(wanted)
+    source, terms = filter_sql(replace(wanted, role=None))
     rows = sql.execute(
         db,
-        f"""SELECT coalesce(fake_score, 0) < :threshold,
-                (planted_url = '' AND julianday(last_live) - julianday(registered_at) >= :old + 1)
-                    IS TRUE,
-                evidence_group ISNULL, origin = {Origin.LIST:d}, verdict = '', json_group_array(id)
-            FROM shops WHERE id IN (SELECT id {source})
-                AND (score_without_sale >= :threshold) IS NOT TRUE
-            GROUP BY 1, 2, 3, 4, 5""",
-        terms | {"threshold": threshold, "old": old_days},
+        f"""SELECT {_FACTS}, json_group_array(id) FILTER (WHERE coalesce(fake_score, 0) >= :threshold),
+                json_group_array(id) FILTER (WHERE coalesce(fake_score, 0) < :threshold)
+            {source} AND role = 'shop' AND current > 0
+                AND (score_without_sale >= :threshold) IS NOT TRUE GROUP BY 1""",
+        terms | {"threshold": threshold},
     )
-    return [WeakSuspects._make((*facts, json.loads(ids))) for *facts, ids in rows]
+    return [
+        WeakSuspects._make((low, *(bool(facts & bit) for bit in (1, 2, 4, 8)), json.loads(ids)))
+        for facts, *by_score in rows
+        for low, ids in zip((False, True), by_score, strict=True)
+    ]
 
 
 def planted_urls(db: Database) -> dict[str, str]:

@@ -175,10 +175,8 @@ def shops_to_check(db: Database, active_since: str) -> dict[str, str]:
 
 def _reported(wanted: ShopFilter) -> tuple[str, dict[str, object]]:
     """Less those that have been cleared since."""
-    source, terms = filter_sql(wanted)
-    narrowed = "current" if wanted == ALL_SHOPS else f"id IN (SELECT id {source})"
-    joined = "FROM takedowns CROSS JOIN shops ON id = shop_id"
-    return f"{joined} WHERE {narrowed} AND verdict IN ('', 'fake') AND role != 'official'", terms
+    source, terms = filter_sql(wanted, joined="takedowns")
+    return f"{source} AND verdict IN ('', 'fake') AND role != 'official'", terms
 
 
 def _reported_shop(row: sqlite3.Row) -> ReportedShop:

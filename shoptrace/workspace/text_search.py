@@ -15,7 +15,7 @@ from shoptrace.features.identifiers.pasted import (
     pasted_spellings,
     unwrap,
 )
-from shoptrace.records import SearchKind
+from shoptrace.records import ANALYST_PREFIX, SearchKind
 from shoptrace.workspace import sql
 from shoptrace.workspace.database import Database
 from shoptrace.workspace.programs import Program, get_program, program_label
@@ -46,10 +46,17 @@ _SUGGESTIONS = 5
 def values_pasted(db: Database, pasted: str, limit: int) -> list[Key]:
     """The identifiers that a text spells or, failing those, that stand whole in it."""
     for read in (pasted_spellings, embedded_spellings):
-        if found := _values(db, sorted(read(pasted)), limit):
+        if found := _values(db, [*sorted(read(pasted)), *recorded_payees(db, pasted)], limit):
             return found
     digits = dialled_digits(unwrap(pasted))
     return _values_like(db, digits, f"+%{digits}", limit) if digits else []
+
+
+def recorded_payees(db: Database, name: str) -> list[str]:
+    """As analysts have spelled this name, whatever its case, accents and punctuation."""
+    query = f"SELECT value FROM {RECORDED_VALUES} WHERE kind = '{ANALYST_PREFIX}payee' ORDER BY id"
+    words = fold(name)
+    return [one for one in sql.column(db, query) if fold(one) == words]
 
 
 def values_holding(db: Database, text: str, limit: int) -> list[Key]:

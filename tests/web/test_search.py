@@ -38,10 +38,22 @@ def test_a_trait_is_watched_and_promoted_from_its_page(client, workspace):
 def test_a_recorded_value_is_on_its_shops_page_as_text(client):
     form = {"kind": "record", "shop": "lone1.example", "value": "Quill Ltd", "source": HOSTILE}
     assert client.post("/decisions", data=form).is_redirect
-    value = "/values?kind=analyst:payee&value=quill+ltd"
+    value = "/values?kind=analyst:payee&value=Quill+Ltd"
     for path in ("/shops/lone1.example", "/decisions", value):
         page = client.get(path).text
-        assert "quill ltd" in page and "&lt;script&gt;alert(1)" in page and "<img src=x" not in page
+        assert "Quill Ltd" in page and "&lt;script&gt;alert(1)" in page and "<img src=x" not in page
+
+
+def test_a_payee_keeps_its_first_spelling_and_links_in_any(client):
+    for shop, name in (
+        ("lone1.example", "Émile & Quill Ltd."),
+        ("lone2.example", "EMILE QUILL LTD"),
+    ):
+        form = {"kind": "record", "shop": shop, "value": name, "source": "a receipt"}
+        made = client.post("/api/decisions", json=form).json()
+    assert [(one["value"], one["tied"]) for one in made["links"]] == [("Émile & Quill Ltd.", 2)]
+    found = client.get("/api/search", params={"q": "emile quill ltd"}).json()["findings"]
+    assert [one["value"] for one in found["values"]] == ["Émile & Quill Ltd."]
 
 
 def test_the_search_has_totals_and_pages(client):

@@ -93,6 +93,13 @@ document.addEventListener("submit", (event) => {
   if (values.length) sessionStorage.draft = JSON.stringify({ page: location.href, values });
   isSent = true;
   document.body.ariaBusy = "true";
+  const notice = Object.assign(document.createElement("p"), { className: "notice waiting", role: "status" });
+  const began = Date.now();
+  setInterval(() => {
+    const seconds = Math.round((Date.now() - began) / 1000);
+    notice.textContent = `Working for ${seconds} s. In a large workspace this can take minutes. There is no need to send it again.`;
+    document.body.append(notice);
+  }, 2000);
 });
 
 // A form that was refused, or that met the sign-in page, is filled in again on the way back.
