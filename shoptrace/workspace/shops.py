@@ -314,7 +314,8 @@ def weak_suspects(db: Database, wanted: ShopFilter, threshold: float) -> list[We
     source, terms = filter_sql(replace(wanted, role=None))
     rows = sql.execute(
         db,
-        f"""SELECT {_FACTS}, json_group_array(id) FILTER (WHERE coalesce(fake_score, 0) >= :threshold),
+        f"""SELECT {_FACTS},
+                json_group_array(id) FILTER (WHERE coalesce(fake_score, 0) >= :threshold),
                 json_group_array(id) FILTER (WHERE coalesce(fake_score, 0) < :threshold)
             {source} AND role = 'shop' AND current > 0
                 AND (score_without_sale >= :threshold) IS NOT TRUE GROUP BY 1""",
