@@ -121,4 +121,4 @@ def test_every_export_with_links_marks_the_analysts(workspace, tmp_path):
     assert "rests on a person's word" in pack["index.html"]
     assert f"analyst's link: path,{PATH},hard" in pack["evidence.csv"]
     assert "https://a.example/" in pack["evidence.csv"]
-    assert "quill trading ltd" in pack["exhibits-1.html"] and "Receipt 7" in pack["exhibits-1.html"]
+    assert "Quill Trading Ltd" in pack["exhibits-1.html"] and "Receipt 7" in pack["exhibits-1.html"]

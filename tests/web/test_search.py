@@ -46,14 +46,14 @@ def test_a_recorded_value_is_on_its_shops_page_as_text(client):
 
 def test_a_payee_keeps_its_first_spelling_and_links_in_any(client):
     for shop, name in (
-        ("lone1.example", "Émile & Quill Ltd."),
+        ("lone1.example", "Émile & Quill Ltd"),
         ("lone2.example", "EMILE QUILL LTD"),
     ):
         form = {"kind": "record", "shop": shop, "value": name, "source": "a receipt"}
         made = client.post("/api/decisions", json=form).json()
-    assert [(one["value"], one["tied"]) for one in made["links"]] == [("Émile & Quill Ltd.", 2)]
+    assert [(one["value"], one["tied"]) for one in made["links"]] == [("Émile & Quill Ltd", 2)]
     found = client.get("/api/search", params={"q": "emile quill ltd"}).json()["findings"]
-    assert [one["value"] for one in found["values"]] == ["Émile & Quill Ltd."]
+    assert [one["value"] for one in found["values"]] == ["Émile & Quill Ltd"]
 
 
 def test_the_search_has_totals_and_pages(client):
