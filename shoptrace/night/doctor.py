@@ -11,8 +11,8 @@ from pathlib import Path
 from playwright.async_api import async_playwright
 
 from shoptrace.basics.errors import MissingExtraError, ShoptraceError
-from shoptrace.crawler.browser.chromium import Chromium
-from shoptrace.crawler.browser.locating import browser_name, ensure_browser
+from shoptrace.crawler.browser.chromium import Chromium, NoSandboxError
+from shoptrace.crawler.browser.locating import browser_name, ensure_browser, is_root
 from shoptrace.crawler.browser.sandbox import is_test_web
 from shoptrace.crawler.proxy.egress import EgressProxy
 from shoptrace.discovery import describe_engines
@@ -105,7 +105,11 @@ def _webhook(_: Path, settings: Settings) -> Iterator[tuple[Health, str]]:
 
 
 def _browser(_: Path, settings: Settings) -> Iterator[tuple[Health, str]]:
-    version = asyncio.run(_start_browser(settings))
+    try:
+        version = asyncio.run(_start_browser(settings))
+    except NoSandboxError as error:  # root may only be installing it for another user
+        yield Health.NOTE if is_root() else Health.FAULT, str(error)
+        return
     yield Health.OK, f"{browser_name(settings.capture)} starts: Chromium {version}"
     if not settings.capture.sandbox:
         yield Health.NOTE, "its sandbox is turned off under [capture]"

@@ -102,6 +102,7 @@ def test_init_keeps_what_is_there(clustered, tmp_path):
 
 
 def test_doctor_starts_the_browser_and_names_faults(clustered, tmp_path):
+    assert invoke("doctor").code == 0
     (tmp_path / "w" / "shoptrace.toml").write_text("[capture]\nsandbox = false")
     assert "starts: Chromium" in invoke("doctor").out
     (tmp_path / "w" / "shoptrace.toml").write_text("[capture]\nbrowser = 'nowhere'")

@@ -93,5 +93,6 @@ def test_doctor_names_apparmor_where_it_is_the_cause(browser, tmp_path, monkeypa
     monkeypatch.setattr(sandbox, "APPARMOR_SWITCH", tmp_path / "switch")
     (tmp_path / "switch").write_text(f"{restricted:d}\n")
     [found] = [one for one in examine(tmp_path) if one.check == "browser"]
-    assert found.health is Health.FAULT and "cannot start its sandbox" in found.text
+    assert found.health is (Health.NOTE if is_root() else Health.FAULT)
+    assert "cannot start its sandbox" in found.text
     assert ("AppArmor" in found.text) == (f'"{browser}" flags=' in found.text) == restricted

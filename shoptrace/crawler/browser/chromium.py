@@ -44,6 +44,10 @@ class BrowserCrashError(Exception):
     """The whole browser went down, perhaps through another visit's page."""
 
 
+class NoSandboxError(ShoptraceError):
+    """The browser starts, but not in its sandbox."""
+
+
 class Chromium:
     """Started again whenever it is found dead.
 
@@ -83,7 +87,7 @@ class Chromium:
             raise ShoptraceError(f"{name} does not start: {error.message[-600:]}") from None
         if self.settings.sandbox and not self._own_pages:
             await browser.close()
-            raise ShoptraceError(
+            raise NoSandboxError(
                 f"{name} cannot start its sandbox, so no shop is opened. {sandbox_advice(path)}"
             )
         return browser
