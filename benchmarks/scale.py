@@ -1,62 +1,48 @@
-"""Time, memory and accuracy of the default grouping on invented shops, without any must-link.
+"""`cluster` after nights that change 1% of the shops: from the last run's cache, and without it.
 
-python -m benchmarks.scale [SHOPS...] [--fidelity 0.7]
+    python -m benchmarks.scale WORKSPACE [--nights 3]
+
+The workspace comes from `scale_workspace --cluster`, and is changed. The full run comes last, when
+the night's changes have been stored already. That favours it.
 """
 
 import argparse
-import resource
+import shutil
 import time
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from pathlib import Path
 
-from benchmarks.scale_shops import BIG_PROGRAM, invent_shops, tokens_of
-from shoptrace.clustering import bcubed_scores
-from shoptrace.constraints.mining.evidence import Evidence, Rulings
-from shoptrace.grouping.default import group_shops
-from shoptrace.grouping.reader import ShopReader
-from shoptrace.records import Shop
-from shoptrace.settings.grouping import GroupingSettings
+from benchmarks.measuring import measure
+from benchmarks.scale_workspace import change_by_a_night
+from shoptrace.research.evaluation import evaluate
+from shoptrace.research.labels import read_labels
+from shoptrace.workspace.folder import Workspace
+from shoptrace.workspace.membership import program_ids
 
 
-def programs_of(shops: Sequence[Shop]) -> tuple[tuple[str, ...], ...]:
-    names = tuple(shop.name for shop in shops)
-    evidence, rulings = Evidence(names, (), (), ()), Rulings(frozenset(names))
-    return group_shops(ShopReader.of(shops), evidence, rulings, GroupingSettings()).programs
-
-
-def measure(shops: Sequence[Shop], truth: Mapping[str, str]) -> None:
-    start = time.process_time()
-    programs = programs_of(shops)
-    seconds = time.process_time() - start
-    gigabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
-    label = {name: program[0] for program in programs for name in program}
-    scores = bcubed_scores([p or n for n, p in truth.items()], [label.get(n, n) for n in truth])
-    big = Counter(label.get(name, name) for name in truth if truth[name] == BIG_PROGRAM)
-    lone = [name in label for name in truth if not truth[name]]
-    others = programs_of([shop for shop in shops if truth[shop.name] != BIG_PROGRAM])
-    changed = set(others) ^ {p for p in programs if truth[p[0]] != BIG_PROGRAM}
-    print(
-        f"{len(shops):,} shops of {sum(len(shop.tokens) for shop in shops) // 8 // len(shops)} "
-        f"tokens: {seconds:.1f} CPU s, {gigabytes:.2f} GB at the peak, B-cubed F {scores.f:.4f}, "
-        f"big program together {max(big.values()) / big.total():.2%}, "
-        f"lone shops grouped {sum(lone) / len(lone):.2%}, "
-        f"programs that differ without the big one {len(changed)}",
-        flush=True,
-    )
+def cluster(title: str, workspace: Workspace) -> tuple[float, dict[str, int]]:
+    """Its CPU seconds, and each shop's program."""
+    started = time.monotonic()
+    seconds, megabytes = measure("cluster", "--workspace", workspace.path)
+    wall = time.monotonic() - started
+    print(f"{title}: {seconds:.1f} CPU s, {wall:.0f} s wall, {megabytes:,.0f} MB", flush=True)
+    return seconds, program_ids(workspace.db)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("shops", nargs="*", type=int, default=[10_000, 100_000])
-    parser.add_argument("--fidelity", type=float, default=0.7)
+    parser.add_argument("workspace", type=Path)
+    parser.add_argument("--nights", type=int, default=3, help="before the two runs are compared")
     arguments = parser.parse_args()
-    programs_of([Shop(shop.name, tokens_of(shop)) for shop in invent_shops(500)])  # loads Numba
-    for count in sorted(arguments.shops):
-        shops, truth = [], {}
-        for shop in invent_shops(count, fidelity=arguments.fidelity):
-            shops.append(Shop(shop.name, tokens_of(shop)))
-            truth[shop.name] = shop.program
-        measure(shops, truth)
+    with Workspace(arguments.workspace) as workspace:
+        for night in range(1, arguments.nights + 1):
+            change_by_a_night(workspace)
+            quick, programs = cluster(f"Night {night}", workspace)
+        shutil.rmtree(workspace.cache)
+        full, expected = cluster("Full run", workspace)
+        differing = {name for name, _ in programs.items() ^ expected.items()}
+        print(f"The last night took {quick / full:.2f} of it; {len(differing)} shops differ")
+        found = evaluate(workspace, read_labels(workspace.path / "labels.csv"))
+        print(f"B-cubed F is {found.bcubed.f:.4f} for {found.shops:,} shops")
 
 
 if __name__ == "__main__":

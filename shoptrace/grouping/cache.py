@@ -27,12 +27,13 @@ T = TypeVar("T")
 class Cache:
     folder: Path
     recipe: int  # a checksum of the code and the weights. Another recipe's arrays are not used
+    is_read_only: bool  # a run on some of the shops must not displace the arrays of all
 
     @classmethod
-    def open(cls, folder: Path | None, table: Commonness, model: Weights) -> Self | None:
+    def open(cls, folder: Path, table: Commonness, model: Weights, read_only: bool = False) -> Self:
         fitted = table.families.tobytes() + table.novelty.tobytes() + pickle.dumps(model, 5)
         code = source_checksum(Path(__file__).parent)
-        return cls(folder, xxh3_64_intdigest(fitted, code)) if folder else None
+        return cls(folder, xxh3_64_intdigest(fitted, code), read_only)
 
     def load(self, name: str) -> dict[str, Any] | None:
         """The groups of arrays as they were saved."""
@@ -78,6 +79,8 @@ class Cache:
             return None
 
     def _write(self, name: str, write: Callable[[BinaryIO], None]) -> None:
+        if self.is_read_only:
+            return
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
             remove_drafts(self.folder)

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 from xxhash import xxh3_64_intdigest
@@ -62,18 +61,16 @@ def group_shops(
     *,
     table: Commonness | None = None,
     model: Weights | None = None,
-    cache: Path | None = None,
+    cache: Cache | None = None,
 ) -> Grouping:
     """Group `shops` into programs. Links and rulings count as far as they concern these shops.
 
-    `table` and `model` are the bundled ones by default. A `cache` folder only saves time.
+    `table` and `model` are the bundled ones by default. A `cache` only saves time.
     """
     if len(shops) < 2:
         return Grouping(())
     table, model = table or bundled(), model or fitted()
-    ensemble = make_ensemble(
-        shops, evidence, rulings, settings, table, model, Cache.open(cache, table, model)
-    )
+    ensemble = make_ensemble(shops, evidence, rulings, settings, table, model, cache)
     labels = ensemble.consensus()
     return Grouping(ensemble.programs(labels), ensemble.find_doubts(labels[ensemble.core]))
 

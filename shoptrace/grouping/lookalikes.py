@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence, Set
 from itertools import chain
-from pathlib import Path
 
 import numpy as np
 from scipy import sparse
@@ -27,7 +26,7 @@ def find_lookalikes(
     different: Iterable[tuple[str, str]],
     table: Commonness,
     threshold: float,
-    cache: Path | None = None,
+    cache: Cache | None = None,
 ) -> list[Lookalike]:
     """The `hits` among the shops that are as like two shops of a program as shops that form one.
 
@@ -48,9 +47,7 @@ def find_lookalikes(
         return []
     model = fitted()
     blend = model.blend
-    clusters = weigh_with_cache(
-        Cache.open(cache, table, model), shops, table, model, LinkVectors.of(())
-    )
+    clusters = weigh_with_cache(cache, shops, table, model, LinkVectors.of(()))
     by_token = clusters.sums.take(members).as_matrix(blend.leading).T.tocsr()
     of_sites = clusters.sums.take(sites).as_matrix(np.sign(blend.leading))
     products = (of_sites[at : at + _AT_ONCE] @ by_token for at in range(0, len(sites), _AT_ONCE))

@@ -87,6 +87,8 @@ def weigh_with_cache(
         clusters = _gathered(last.clusters, weigh_shops(some, table, model, links, vocabulary), row)
         later = last.later_keys.followed_by(HeldKeys.of(some))
         keys = last.large, last.first_keys, later
+    elif cache.is_read_only:
+        return weigh_shops(shops, table, model, links)
     else:
         del last  # each of the large arrays is let go before the next is made
         some, held = shops, HeldKeys.of(shops)
@@ -114,7 +116,7 @@ def _rows_that_hold(
     def serve(rows: Ints) -> bool:
         sums, kept = last.clusters.sums, rows[rows >= 0]
         in_use = sums.lengths[kept[sums.bounds[kept, POOL] == 0]].sum()
-        is_lean = in_use >= _LEAST_USE * sum(map(len, sums.tokens))
+        is_lean = cache.is_read_only or in_use >= _LEAST_USE * sum(map(len, sums.tokens))
         return bool(is_lean and len(kept) >= _LEAST_USE * len(rows))
 
     row = positions_in(last.checksums, checksums)

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 from shoptrace.constraints.mining.evidence import Evidence, Rulings
 from shoptrace.grouping.background import HONEST_BELOW, choose_background
+from shoptrace.grouping.cache import Cache
 from shoptrace.grouping.commonness import bundled
 from shoptrace.grouping.default import group_shops
 from shoptrace.grouping.lookalikes import find_lookalikes
@@ -19,6 +19,7 @@ from shoptrace.workspace.database import Database
 from shoptrace.workspace.folder import Workspace
 from shoptrace.workspace.lookalikes import low_scoring_hits, scoring_below
 
+_WORTH_THE_CACHE = 0.04  # a smaller share of the shops is weighed sooner than the cache is opened
 _MOST_HONEST = 10_000  # sites that are loaded only for the background
 
 
@@ -41,8 +42,10 @@ def group_stored(
         background = inputs.load_background(db)
     table = table.including(background)
 
-    def cache(name: str) -> Path | None:
-        return workspace.cache / "grouping" / name if scope is None else None
+    def cache(name: str) -> Cache | None:
+        if scope is not None and len(scope) < _WORTH_THE_CACHE * len(evidence.shops):
+            return None
+        return Cache.open(workspace.cache / "grouping" / name, table, fitted(), scope is not None)
 
     rulings = replace(rulings, same=())
     grouping = group_shops(

@@ -56,8 +56,8 @@ def assert_same_overlaps(cached, fresh):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_nights_from_the_cache_equal_full_runs(pages, tmp_path, weighed, seed):
-    random, cache, table = Random(seed), tmp_path / "cache" / "shops", bundled()
+def test_nights_from_the_cache_equal_full_runs(pages, cache, weighed, seed):
+    random, table = Random(seed), bundled()
     tokens, links = dict(enumerate(pages)), []
     for night in range(8):
         a, b, changed, gone, *linked = random.sample(sorted(tokens), 7)
@@ -99,10 +99,10 @@ def test_a_changed_table_or_link_reaches_the_shops_that_it_concerns(pages, cache
 
 @pytest.mark.parametrize("name", ["shops.npz", "values.npy", "keys.npy", "pairs-of-shops.npz"])
 @pytest.mark.parametrize("damage", ["emptied", "cut short", "one byte changed", "a folder"])
-def test_a_damaged_cache_costs_only_time(pages, tmp_path, caplog, name, damage):
+def test_a_damaged_cache_costs_only_time(pages, tmp_path, cache, caplog, name, damage):
     shops, file = read(dict(enumerate(pages[50:90]))), tmp_path / name
     inputs = shops, Evidence((), (), (), ()), Rulings(frozenset()), GroupingSettings()
-    fresh = group_shops(*inputs, cache=tmp_path)
+    fresh = group_shops(*inputs, cache=cache)
     whole = file.read_bytes()
     if damage == "a folder":
         file.unlink()
@@ -110,8 +110,19 @@ def test_a_damaged_cache_costs_only_time(pages, tmp_path, caplog, name, damage):
     else:
         flipped = whole[:2000] + bytes([whole[2000] ^ 1]) + whole[2001:]
         file.write_bytes({"emptied": b"", "cut short": whole[:-99]}.get(damage, flipped))
-    assert group_shops(*inputs, cache=tmp_path) == fresh
+    assert group_shops(*inputs, cache=cache) == fresh
     assert f"{name}, which cannot be read" in caplog.text
+
+
+def test_some_of_the_shops_use_the_cache_and_leave_it_as_it_is(pages, cache, weighed):
+    tokens = dict(enumerate(pages))
+    weigh_with_cache(cache, read(tokens), bundled(), fitted(), NO_LINKS)
+    some = read({299: tokens[299], "copy": tokens[299]} | dict(enumerate(pages[:20])))
+    for_some = replace(cache, is_read_only=True)
+    cached = weigh_with_cache(for_some, some, bundled(), fitted(), NO_LINKS)
+    assert_same_overlaps(cached, weigh_shops(some, bundled()))
+    weigh_with_cache(cache, read(tokens), bundled(), fitted(), NO_LINKS)
+    assert weighed() == [300, 2, 0]
 
 
 def test_other_weights_do_not_use_the_cache(pages, tmp_path, weighed):
