@@ -13,6 +13,7 @@ import shutil
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, chdir
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -25,8 +26,11 @@ from benchmarks.measuring import measure, measure_program
 from shoptrace import clustering, constraints
 from shoptrace.cli.main import app
 from shoptrace.exports import FORMATS
+from shoptrace.records import Registration, State
 from shoptrace.workspace import sql
+from shoptrace.workspace.database import Database
 from shoptrace.workspace.folder import FILES_FOLDER, SETTINGS_FILE, Workspace
+from shoptrace.workspace.lookups import add_lookups
 
 TIMED_ELSEWHERE = {
     "run": "crawl",
@@ -225,7 +229,9 @@ def subjects(workspace: Workspace) -> dict[str, str]:
         "c": one(member.format("min"), small),
         "lone": one("SELECT name FROM shops WHERE suspect AND program_id IS NULL"),
         "value": one("SELECT value FROM links WHERE strength = 'hard' ORDER BY size DESC"),
-        "trait": one("SELECT value FROM traits WHERE value LIKE '/%' AND length(readings) = 12"),
+        "trait": one(
+            "SELECT value FROM traits WHERE kind = 'path' AND length(readings) BETWEEN 12 AND 400"
+        ),
     }
 
 
@@ -251,6 +257,16 @@ def _write_inputs(workspace: Workspace) -> None:
             path.write_text(path.read_text().replace(f"{old}s", f"{old}{name}"))
 
 
+def _name_registrars(db: Database) -> None:
+    """Imported pages come without look-ups, and so without anyone to whom to write notices."""
+    query = """SELECT id, capture_id FROM shops
+               WHERE capture_id AND id NOT IN (SELECT shop_id FROM lookups)"""
+    with db.writing():
+        for shop, capture in sql.execute(db, query).fetchall():
+            record = Registration(registrar=f"Registrar {shop % 5}")
+            add_lookups(db, shop, record, capture, "", State.LIVE)
+
+
 def _serve_on_loopback(workspace: Workspace, servers: ExitStack) -> str:
     """Returns a shop of the demo web."""
     from shoptrace.demo.web import DemoWeb
@@ -269,25 +285,34 @@ def _serve_on_loopback(workspace: Workspace, servers: ExitStack) -> str:
     return min(name for name, program in web.truth.items() if program)
 
 
-def time_commands(lines: list[str], names: dict[str, str]) -> None:
-    for line in lines:
-        settings = "with-pdf.toml" if "with-pdf" in line else SETTINGS_FILE
-        shutil.copyfile(settings, Path("w", SETTINGS_FILE))
-        seconds, megabytes = measure(*(word.format(**names) for word in shlex.split(line)))
-        print(f"{seconds:8.2f} s {megabytes:6.0f} MB  {line}", flush=True)
-        if peer := PEERS.get(line.partition(" --")[0]):
-            if peer.startswith("zip") and "out.zip" in line:
-                measure_program(["unzip", "-q", "out.zip", "-d", "unpacked"])
-            seconds, _ = measure_program(["sh", "-c", peer])
-            print(f"{seconds:8.2f} s {'':12}beside: {peer}", flush=True)
+def time_command(line: str, names: dict[str, str]) -> None:
+    settings = "with-pdf.toml" if "with-pdf" in line else SETTINGS_FILE
+    shutil.copyfile(settings, Path("w", SETTINGS_FILE))
+    seconds, megabytes = measure(*(word.format(**names) for word in shlex.split(line)))
+    print(f"{seconds:8.2f} s {megabytes:6.0f} MB  {line}", flush=True)
+    if peer := PEERS.get(line.partition(" --")[0]):
+        if line.startswith("export out.zip"):
+            measure_program(["unzip", "-q", "out.zip", "-d", "unpacked"])
+        seconds, _ = measure_program(["sh", "-c", peer])
+        print(f"{seconds:8.2f} s {'':12}beside: {peer}", flush=True)
 
 
-def time_calls(lines: list[str], workspace: Workspace, names: dict[str, str]) -> None:
-    scope = {**_functions(), **names, **_arrays(workspace), "w": workspace}
+def time_call(line: str, scope: dict[str, Any]) -> None:
+    started = sum(os.times()[:4])
+    exec(line, scope)
+    print(f"{sum(os.times()[:4]) - started:8.2f} s  {line}", flush=True)
+
+
+def _take_steps(step: Callable[[str], None], lines: list[str]) -> list[str]:
+    """Returns those that failed. A long run goes on after one."""
+    failed = []
     for line in lines:
-        started = sum(os.times()[:4])
-        exec(line, scope)
-        print(f"{sum(os.times()[:4]) - started:8.2f} s  {line}", flush=True)
+        try:
+            step(line)
+        except Exception as error:
+            print(f"FAILED  {line}: {error}", flush=True)
+            failed.append(line)
+    return failed
 
 
 def _arrays(workspace: Workspace) -> dict[str, Any]:
@@ -328,9 +353,14 @@ def main() -> None:
         os.environ["SHOPTRACE_WORKSPACE"] = "w"
         workspace = stack.enter_context(Workspace("w"))
         _write_inputs(workspace)
+        _name_registrars(workspace.db)
         names = subjects(workspace) | {"unseen": _serve_on_loopback(workspace, stack)}
-        time_commands(chosen(COMMANDS) + chosen(OF_NO_SIZE), names)
-        time_calls(chosen(CALLS), workspace, names)
+        scope = {**_functions(), **names, **_arrays(workspace), "w": workspace}
+        commands = chosen(COMMANDS) + chosen(OF_NO_SIZE)
+        failed = _take_steps(partial(time_command, names=names), commands)
+        failed += _take_steps(partial(time_call, scope=scope), chosen(CALLS))
+    if failed:
+        parser.exit(1, f"These failed: {'; '.join(failed)}\n")
 
 
 if __name__ == "__main__":
