@@ -82,7 +82,15 @@ BRANDS = [
 _LONE = Program("", 1, 1)
 _SOURCES = frozenset({"home", "privacy", "shipping", "dns ip", "dns name_servers"})
 _ANALYST = "analyst"
-_PROFILES, _BATCH, _MOST_WITHOUT_TWINS = 2000, 10_000, 20_000
+_MOST_WITH_EXTRAS = 100_000  # later shops have no doorway, and no traits unless all are wanted
+_PROFILES, _BATCH, _MOST_WITHOUT_TWINS, _TWINS_AT_ONCE = 2000, 10_000, 20_000, 50_000
+# Shops and captures refer to each other, so neither could be copied first.
+_IN_BULK = (
+    "foreign_keys = OFF",
+    "journal_mode = OFF",
+    "synchronous = OFF",
+    "cache_size = -1000000",
+)
 # For each table, how the rows of a twin's model are found; and how a twin's columns differ.
 _OF_MODEL = {
     "shops": "old.id = model.id",
@@ -97,7 +105,7 @@ _OF_TWIN = {
     **dict.fromkeys(("content", "fingerprint"), "twin.key"),
     **{text: f"replace(old.{text}, model.name, twin.name)" for text in ("name", "host", "url")},
     "manifest": "twin.manifest",
-    "tokens": "twin.tokens",
+    "tokens": "tokens_of(twin.name)",
     "rest": "json_set(old.rest, '$.identifiers', json(twin.on_pages))",
     "facts": """json_replace(
         old.facts, '$.addresses', json_array(twin.ip), '$.name_servers', json(twin.servers))""",
@@ -263,9 +271,13 @@ def build(
     with Workspace(folder, create=True) as workspace:
         save_brands(workspace.db, BRANDS)
         _store(workspace, web, nights.NightKind.IMPORT, visits())
-        starts = range(0, len(twins), 2 * _BATCH)
+        for pragma in _IN_BULK:
+            sql.value(workspace.db, f"PRAGMA {pragma}")
+        starts = range(0, len(twins), _TWINS_AT_ONCE)
         for start in track(starts, "Copying shops", len(starts)):
-            _store_twins(workspace, web, twins[start : start + 2 * _BATCH])
+            _store_twins(workspace, web, twins[start : start + _TWINS_AT_ONCE])
+        index_traits(workspace.db)
+        sql.value(workspace.db, "PRAGMA journal_mode = WAL")
         _decide(workspace, web)
     web.save(folder)
 
@@ -325,7 +337,11 @@ def _number(name: str) -> int:
 
 def _doorways(name: str) -> dict[str, str]:
     number = _number(name)
-    return {f"d{name}": f"https://d{name}/sale"} if number % 50 == 2 and number < 10**5 else {}
+    return (
+        {f"d{name}": f"https://d{name}/sale"}
+        if number % 50 == 2 and number < _MOST_WITH_EXTRAS
+        else {}
+    )
 
 
 def _identifier_rows(values: dict[str, str]) -> list[tuple[str, str, str]]:
@@ -343,8 +359,8 @@ def _key(name: str, night: int) -> str:
 def _store_twins(workspace: Workspace, web: InventedWeb, twins: list[tuple[str, str]]) -> None:
     """Each is a shop's name with its model's. A twin and its capture get one ID."""
     db = workspace.db
-    columns = "id INTEGER PRIMARY KEY, name, model, key, manifest, on_pages, ip, servers, tokens"
-    sql.execute(db, "PRAGMA foreign_keys = OFF")  # shops and captures refer to each other
+    columns = "id INTEGER PRIMARY KEY, name, model, key, manifest, on_pages, ip, servers"
+    sql.connection(db).create_function("tokens_of", 1, web.tokens)
     with db.writing():
         sql.execute(db, f"CREATE TEMP TABLE twin ({columns})")
         first, identifiers = 1 + sql.value(db, "SELECT max(id) FROM shops"), []
@@ -361,9 +377,10 @@ def _store_twins(workspace: Workspace, web: InventedWeb, twins: list[tuple[str, 
             identifiers += [(twin_id, *row) for row in rows]
             on_pages = json.dumps([row for row in rows if row[2] != "dns"])
             hosting = values["ip"], json.dumps(values["name_servers"].split())
-            row = twin_id, name, model, key, manifest, on_pages, *hosting, web.tokens(name)
-            sql.execute(db, "INSERT INTO twin VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
-            queue_traits(db, key, web.packed_traits(name))
+            row = twin_id, name, model, key, manifest, on_pages, *hosting
+            sql.execute(db, "INSERT INTO twin VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+            if web.traits or _number(name) < _MOST_WITH_EXTRAS:
+                queue_traits(db, key, web.packed_traits(name))
         for table, of_model in _OF_MODEL.items():
             differing = _OF_TWIN | ({"id": "NULL"} if table == "listings" else {})
             names = sql.column(db, "SELECT name FROM pragma_table_info(?)", (table,))
@@ -379,8 +396,6 @@ def _store_twins(workspace: Workspace, web: InventedWeb, twins: list[tuple[str, 
                    SELECT id, ?2, ?3, ?4, id, last_live, last_live, TRUE FROM shops WHERE id = ?1"""
         sql.execute_many(db, query, identifiers)
         sql.execute(db, "DROP TABLE twin")
-    sql.execute(db, "PRAGMA foreign_keys = ON")
-    index_traits(db)
 
 
 def _store(
