@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from itertools import chain, pairwise
+from itertools import chain, repeat
 from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
@@ -20,16 +20,26 @@ Node = TypeVar("Node", bound=Hashable)
 
 def components(sets: Iterable[Sequence[str]]) -> list[tuple[str, ...]]:
     """Join the sets of names that overlap. The components and their members are sorted."""
-    sets = list(sets)
-    names = sorted(set(chain.from_iterable(sets)))
-    if not names:
-        return []
-    number = {name: position for position, name in enumerate(names)}
-    pairs = [(number[a], number[b]) for members in sets for a, b in pairwise(members)]
-    groups = defaultdict(list)
-    for name, label in zip(names, component_labels(len(names), pairs).tolist(), strict=True):
-        groups[label].append(name)
-    return list(map(tuple, groups.values()))
+    sets = list(filter(None, sets))
+    joined = ({*chain.from_iterable(map(sets.__getitem__, some))} for some in overlapping(sets))
+    return sorted(tuple(sorted(names)) for names in joined)
+
+
+def overlapping(sets: Sequence[Iterable[str]]) -> list[list[int]]:
+    """The positions of the sets of each component, in order."""
+    first: dict[str, int] = {}
+    pairs = [
+        (position, earlier)
+        for position, names in enumerate(sets)
+        for earlier in set(map(first.setdefault, names, repeat(position)))
+        if earlier != position
+    ]
+    if not pairs:
+        return [[position] for position in range(len(sets))]
+    positions = defaultdict(list)
+    for position, label in enumerate(component_labels(len(sets), pairs).tolist()):
+        positions[label].append(position)
+    return list(positions.values())
 
 
 def component_labels(n: int, pairs: ArrayLike) -> NDArray[np.int64]:

@@ -5,6 +5,7 @@ decision, and not from those that the decision left, so that it gives each of th
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from shoptrace.tracking.lineage import Ids, carry_on, moves_between, rewind, successors
@@ -48,8 +49,10 @@ def assign_ids(
     )
     before = stored = membership.program_ids(db)
     if step:  # a verdict may have turned a doorway into a shop, or a shop into a doorway
-        members = (shop for shops in runs.programs_of_run(db, step.last_run) for shop in shops)
-        before = membership.program_ids_of(db, members)
+        members = set(chain.from_iterable(runs.programs_of_run(db, step.last_run)))
+        before = stored | membership.program_ids_of(db, members.difference(stored))
+        for name in stored.keys() - members:
+            del before[name]
     if undoing:
         earlier = rewind(before, (one.programs for one in past))
     else:
@@ -60,9 +63,10 @@ def assign_ids(
     )
     after = _by_shop(programs, heirs, lambda: membership.add_program(db, at))
 
-    moves = {name: (before.get(name), new) for name, new in _new_ids(before, after).items()}
+    new_ids = _new_ids(before, after)
+    moves = {name: (before.get(name), new) for name, new in new_ids.items()}
     joined_at = membership.joining_times(db, moves)
-    membership.set_programs(db, _new_ids(stored, after) | _new_ids(before, after), at)
+    membership.set_programs(db, _new_ids(stored, after) | new_ids, at)
     merged = successors(before, after)
     membership.set_successors(db, after.values(), merged)
 

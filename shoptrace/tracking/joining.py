@@ -15,12 +15,14 @@ def join_programs(programs: Groups, evidence_groups: Groups, rulings: Rulings) -
     """
     tied = components([*evidence_groups, *rulings.same])
     joined = components([*programs, *tied])
-    position = {shop: at for at, shops in enumerate(joined) for shop in shops}
+    named = set[str]().union(*rulings.different)
+    position = {shop: at for at, shops in enumerate(joined) for shop in named.intersection(shops)}
     torn = {position[a] for a, b in rulings.different if position.get(a, -1) == position.get(b)}
     found = [shops for at, shops in enumerate(joined) if at not in torn]
+    in_torn = {shop for at in torn for shop in joined[at]}
 
     def within(groups: Groups) -> Groups:
-        return [shops for shops in groups if position[shops[0]] in torn]
+        return [shops for shops in groups if shops[0] in in_torn]
 
     return sorted(found + _keep_apart(within(programs), within(tied), rulings.different))
 

@@ -1,6 +1,6 @@
 """Which of today's groups carries on which of yesterday's IDs."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from shoptrace.workspace.regroupings import Moves
@@ -18,15 +18,21 @@ def carry_on(
     `former` gives the ID that each shop last left, for a group that comes together again.
     When `restoring`, every group that is as it was earlier gets its earlier ID.
     """
+    as_now = _identical(groups, current)
+    as_earlier = as_now if earlier == current else _identical(groups, earlier)
+    # Most groups are as they always were, and no other has any claim on their IDs.
+    settled = dict(as_now.items() & as_earlier.items())
+    groups = [() if at in settled else shops for at, shops in enumerate(groups)]
     homes = _homes(groups, earlier)
     at_home = {at: old for at, old in inherit(groups, current).items() if homes.get(old) == at}
-    heirs = _identical(groups, earlier) if restoring else {}
-    for claims in (_identical(groups, current), at_home):
+    heirs = as_earlier if restoring else settled
+    for claims in (as_now, at_home):
         taken = set(heirs.values())
         heirs = {at: old for at, old in claims.items() if old not in taken} | heirs
     for ids, barred in ((earlier, ()), (current, ()), (former, current.values())):
         orphans = [() if at in heirs else shops for at, shops in enumerate(groups)]
-        heirs |= inherit(orphans, ids, {*heirs.values(), *barred})
+        if any(orphans):
+            heirs |= inherit(orphans, ids, {*heirs.values(), *barred})
     return heirs
 
 
@@ -81,9 +87,14 @@ def rewind(current: Ids, steps: Iterable[Moves]) -> dict[str, int]:
 
 def _overlaps(groups: ShopSets, ids: Ids) -> list[tuple[int, int, int]]:
     """Each group's position with each ID among its shops, and their overlap; the largest first."""
-    sizes = Counter((at, ids[s]) for at, group in enumerate(groups) for s in group if s in ids)
-    ranked = sorted(sizes, key=lambda pair: (-sizes[pair], pair[1], pair[0]))
-    return [(*pair, sizes[pair]) for pair in ranked]
+    overlaps = [
+        (at, old, overlap)
+        for at, shops in enumerate(groups)
+        if shops
+        for old, overlap in Counter(map(ids.get, shops)).items()
+        if old
+    ]
+    return sorted(overlaps, key=lambda one: (-one[2], one[1], one[0]))
 
 
 def _homes(groups: ShopSets, ids: Ids) -> dict[int, int]:
@@ -92,8 +103,10 @@ def _homes(groups: ShopSets, ids: Ids) -> dict[int, int]:
 
 
 def _identical(groups: ShopSets, ids: Ids) -> dict[int, int]:
-    members = defaultdict(set)
-    for shop, number in ids.items():
-        members[number].add(shop)
-    known = {frozenset(shops): number for number, shops in members.items()}
-    return {at: known[key] for at, key in enumerate(map(frozenset, groups)) if key in known}
+    """The ID of each group that has all the shops with that ID, and no others."""
+    sizes, found = Counter(ids.values()), {}
+    for at, shops in enumerate(groups):
+        old, *others = set(map(ids.get, shops))
+        if old and not others and sizes[old] == len(shops):
+            found[at] = old
+    return found

@@ -57,8 +57,10 @@ def update_programs(
     evidence_groups: Groups,
     down_after_nights: int,
     step: RunStep | None,
+    *,
+    whole: bool,
 ) -> None:
-    """Call it inside `db.writing()`."""
+    """Call it inside `db.writing()`. Unless it is `whole`, only changed programs are counted."""
     at = stamp(now())
     released = membership.release_former_shops(db)
     reassignment = assign_ids(db, programs, evidence_groups, at, step)
@@ -67,7 +69,7 @@ def update_programs(
     changes += _condition_changes(db, down_after_nights)
     newcomers = {change.shop for change in changes if change.kind is ChangeKind.NEW}
     changes += _membership_changes(reassignment, newcomers)
-    recount(db)
+    recount(db, None if whole else {change.program for change in changes})
     _save(db, changes, at, step.revision if step else None)
     report_watched(db, at)
     if step and step.undone_from:

@@ -1,9 +1,12 @@
 """Links, clusters and tracks what is stored: all of it, or the programs that a decision touches."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
-from shoptrace.basics.graphs import components
+from shoptrace.basics.graphs import overlapping
+from shoptrace.basics.reference_lists import load_lists
 from shoptrace.constraints.mining.analyst_links import analyst_links
 from shoptrace.constraints.mining.evidence import Evidence, Link, Rulings, Strength
 from shoptrace.constraints.mining.miner import find_links
@@ -21,7 +24,7 @@ from shoptrace.workspace.lookalikes import save_background, save_lookalikes
 from shoptrace.workspace.membership import members_of_former_programs
 from shoptrace.workspace.questions import save_questions
 from shoptrace.workspace.runs import Groups, Method, Run
-from shoptrace.workspace.shops import count_shops, shop_ids
+from shoptrace.workspace.shops import count_shops
 
 # Up to this many shops, a decision has everything clustered again: that takes about a second.
 _SMALL_WORKSPACE = 2000
@@ -43,8 +46,11 @@ class ClusteredShops:
 
 
 def mine(workspace: Workspace) -> Sequence[Link]:
-    settings = workspace.settings
-    return find_links(inputs.load_sites(workspace.db, settings.triage.threshold), settings.evidence)
+    db, settings = workspace.db, workspace.settings
+    lists = load_lists(settings.evidence.lists)
+    with db.reading():
+        sites, shared = inputs.load_sites(db, settings.triage.threshold, lists)
+        return find_links(sites, settings.evidence, lists=lists, shared=shared)
 
 
 def link_shops(workspace: Workspace, mined: Sequence[Link] | None = None) -> LinkedShops:
@@ -95,8 +101,8 @@ def _catch_up(workspace: Workspace, clustered: ClusteredShops) -> ClusteredShops
     later = _decisions_since(workspace, old.revision)
     if any(one.validity is Validity.UNDONE for one in later):
         return cluster_shops(workspace, linked)
-    changed = set(old.evidence.links) ^ set(linked.evidence.links)
-    touched = {shop for link in changed if link.strength != Strength.IGNORED for shop in link.shops}
+    before, after = set(old.evidence.links), set(linked.evidence.links)
+    touched = _touched_by(before - after, after - before)
     programs = _recluster(workspace, linked, clustered.grouping.programs, later, touched).programs
     return ClusteredShops(linked, replace(clustered.grouping, programs=programs))
 
@@ -108,7 +114,7 @@ def _cluster_touched(workspace: Workspace, run: Run) -> ClusteredShops | None:
     back to a stored run, or has all shops clustered again.
     """
     db, linked = workspace.db, link_shops(workspace, links.load_mined(workspace.db))
-    touched = links.shops_on_changed_links(db, linked.evidence.links)
+    touched = _touched_by(*links.links_that_differ(db, linked.evidence.links))
     latest = runs.unjoined_programs(db, run)
     start = runs.latest_run_without_undone(db)
     if start is None:
@@ -124,6 +130,17 @@ def _cluster_touched(workspace: Workspace, run: Run) -> ClusteredShops | None:
         touched = touched | differing if any(map(_reshapes, later)) else set()
     grouping = _recluster(workspace, linked, programs, later, touched)
     return ClusteredShops(linked, grouping, whole=False)
+
+
+def _touched_by(gone: Iterable[Link], added: Iterable[Link]) -> set[str]:
+    """A soft link pulls alike whatever its size, so it is no news to the shops that stay on it."""
+    touched, soft = set[str](), defaultdict[tuple[str, str], set[str]](set)
+    for link in chain(gone, added):
+        if link.strength is Strength.SOFT:
+            soft[link.kind, link.value].symmetric_difference_update(link.shops)
+        elif link.strength is not Strength.IGNORED:
+            touched.update(link.shops)
+    return touched.union(*soft.values())
 
 
 def _decisions_since(workspace: Workspace, revision: int) -> list[Decision]:
@@ -154,15 +171,17 @@ def _recluster(
 ) -> Grouping:
     """Cluster again only the programs that have `touched` shops, or that later decisions touch."""
     evidence = linked.evidence
-    members = {shop for program in programs for shop in program}
+    members = set(chain.from_iterable(programs))
     named = {shop for one in later if _reshapes(one) for shop in one.shops}
     named |= {one.shops[0] for one in later if one.kind is DecisionKind.FAKE} - members
     touched = touched | named | members_of_former_programs(workspace.db, named)
     if strays := members.difference(evidence.shops):
         touched |= strays - possible_lookalikes(workspace.db, evidence, linked.rulings)
+    if not touched:
+        return Grouping(tuple(map(tuple, programs)))
     # Programs that a `different` keeps apart may trade shops when either of them changes.
-    tied = components([*programs, *evidence.groups, *linked.rulings.different])
-    scope = touched.union(*(shops for shops in tied if not touched.isdisjoint(shops)))
+    sets = [[*touched], *programs, *evidence.groups, *linked.rulings.different]
+    scope = set[str]().union(*(sets[position] for position in overlapping(sets)[0]))
     grouping = cluster_shops(workspace, linked, scope).grouping
     untouched = [tuple(program) for program in programs if program[0] not in scope]
     return replace(grouping, programs=tuple(sorted([*untouched, *grouping.programs])))
@@ -181,7 +200,6 @@ def _commit(workspace: Workspace, clustered: ClusteredShops) -> bool:
             db,
             Method.DEFAULT,
             programs,
-            evidence.groups,
             revision=decisions.revision(db),
             unjoined=grouping.programs,
             whole=clustered.whole,
@@ -191,8 +209,9 @@ def _commit(workspace: Workspace, clustered: ClusteredShops) -> bool:
             save_background(db, grouping.background)
         save_lookalikes(db, grouping.lookalikes, whole=clustered.whole)
         runs.save_doubts(db, grouping.doubts, whole=clustered.whole)
-        links.save_links(db, evidence.links, evidence.cuts, shop_ids(db))
+        links.save_links(db, evidence.links, evidence.cuts)
         save_questions(db, evidence.questions)
         nights = workspace.settings.night.down_after_nights
-        update_programs(db, programs, evidence.groups, nights, step)
+        update_programs(db, programs, evidence.groups, nights, step, whole=clustered.whole)
+        runs.forget_superseded_runs(db)
     return True

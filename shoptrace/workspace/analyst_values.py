@@ -16,9 +16,8 @@ from shoptrace.workspace.trait_index import present_holders
 
 def load_analyst_values(db: Database) -> Iterator[AnalystValue]:
     by_value: dict[tuple[str, str], list[Decision]] = defaultdict(list)
-    for decision in in_force(db):
-        if decision.kind in ANALYST_LINKS:
-            by_value[decision.value_kind, decision.value].append(decision)
+    for decision in in_force(db, *ANALYST_LINKS):
+        by_value[decision.value_kind, decision.value].append(decision)
     for (kind, value), made in sorted(by_value.items()):
         recorded_on = frozenset(name for one in made for name in one.shops)
         holders = {

@@ -85,8 +85,10 @@ def outdated_captures(db: Database) -> list[int]:
     """The latest live captures, and the proofs of identifiers, that another version has read."""
     return sql.column(
         db,
-        """SELECT captures.id FROM shops JOIN captures ON captures.id = capture_id
-           JOIN features USING (content) WHERE current AND NOT pruned AND version != ?1
+        """SELECT captures.id FROM features INDEXED BY features_in_brief
+               CROSS JOIN captures USING (content)
+               CROSS JOIN shops ON shops.id = shop_id AND capture_id = captures.id
+           WHERE version != ?1 AND current AND NOT pruned
            -- Unlike `!=`, this can use the index.
            UNION SELECT id FROM captures
            WHERE (read_by < ?1 OR read_by > ?1) AND NOT pruned AND (

@@ -3,12 +3,16 @@
 import json
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from functools import cache
+from itertools import starmap
 
-from shoptrace.constraints.mining.evidence import Rulings, Site
-from shoptrace.features.identifiers.kinds import spellings
+from shoptrace.basics.reference_lists import ReferenceLists
+from shoptrace.constraints.mining.evidence import Rulings, SharedValues, Site
+from shoptrace.constraints.mining.site_facts import OLD_DOMAIN, SiteFacts, rulings_from
+from shoptrace.constraints.mining.tenancy import may_be_customer
+from shoptrace.features.identifiers.kinds import KINDS, spellings
 from shoptrace.records import BackgroundShop, Features, Identifier, Shop
 from shoptrace.workspace import sql
 from shoptrace.workspace.database import Database
@@ -19,102 +23,101 @@ from shoptrace.workspace.shops import Origin
 
 _IS_SITE = "shops.current AND shops.capture_id IS NOT NULL AND role != 'doorway'"
 _IS_INNOCENT = "(role = 'official' OR verdict = 'legitimate')"
-# Listed, confirmed or scored as a fake, and not only landed on. Its parameter is the least score.
-_IS_ACCUSED = f"(origin = {Origin.LIST:d} OR verdict = 'fake' OR fake_score >= ?)"
-_IS_OLD = "julianday(last_live) - julianday(registered_at) > 365"
-_LOOKS_HONEST = "(verdict != 'fake' AND fake_score < ?)"
-# A sweep also keeps the established shop from which a program copied its values.
-_IS_CLEARED = f"""(NOT suspect
-    OR (origin = {Origin.SWEEP:d} AND {_LOOKS_HONEST} AND {_IS_OLD}) IS TRUE)"""
+_AGE = "julianday(last_live) - julianday(registered_at)"
+_FACTS = {
+    "is_site": _IS_SITE,
+    "is_innocent": _IS_INNOCENT,
+    "is_removed": "verdict = 'remove'",
+    "is_confirmed": "verdict = 'fake'",
+    "is_suspect": "suspect",
+    "is_listed": f"origin = {Origin.LIST:d}",
+    "is_swept": f"origin = {Origin.SWEEP:d}",
+    "once_looked_fake": "looked_fake",
+    "scores_fake": "fake_score >= :score",
+    "scores_honest": "fake_score < :score",
+    "is_old": f"{_AGE} > {OLD_DOMAIN}",
+    "is_new": f"{_AGE} <= {OLD_DOMAIN}",
+}
+# One number is fetched far sooner than a column for each fact.
+_FACT_BITS = " + ".join(
+    f"iif({_FACTS[name]}, {1 << bit}, 0)" for bit, name in enumerate(SiteFacts._fields)
+)
 
 
-def load_sites(db: Database, fake_from_score: float) -> list[Site]:
-    """Every shop and official site that has been seen live."""
-    identifier = cache(Identifier)
-    identifiers = defaultdict(list)
-    for shop_id, *parts in sql.execute(
-        db, "SELECT shop_id, kind, value, source FROM own_identifiers WHERE current"
-    ):
-        identifiers[shop_id].append(identifier(*parts))
-    # A site that nobody listed may be an innocent one, to which a dead shop now sends visitors.
-    rows = sql.execute(
+def load_sites(
+    db: Database, fake_from_score: float, lists: ReferenceLists
+) -> tuple[list[Site], SharedValues]:
+    """Every shop and official site that has been seen live, as `find_links` takes them.
+
+    Most come without their values, of which only those that may link are then read.
+    """
+    query = "SELECT shop_id FROM identifiers WHERE source = 'registration' OR kind = 'provider'"
+    telling, past = set(sql.column(db, query)), load_past_values(db)
+    rows = sql.tuples(
         db,
-        f"""SELECT id, name, last_live, platform, planted_url != '',
-                coalesce((SELECT name FROM shops home WHERE id = shops.moved AND current), ''),
-                suspect AND {_IS_ACCUSED}
-            FROM shops WHERE {_IS_SITE} ORDER BY name""",
-        (fake_from_score,),
+        f"""SELECT id, name, last_live, platform, {_FACT_BITS}, planted_url != '',
+                coalesce((SELECT name FROM shops home WHERE id = shops.moved AND current), '')
+            FROM shops NOT INDEXED WHERE {_IS_SITE}""",
+        {"score": fake_from_score},
     )
-    past = load_past_values(db)
-    return [
-        Site(
-            name,
-            tuple(identifiers[shop_id]),
-            seen=seen and datetime.fromisoformat(seen),
-            platform=platform,
-            suspect=bool(suspect),
-            redirects_to=moved_to,
-            planted=bool(planted),
-            earlier=tuple(
-                Site(
-                    name,
-                    one.identifiers,
-                    one.seen,
-                    one.platform,
-                    bool(suspect),
-                    planted=bool(planted),
-                )
-                for one in past.get(shop_id, ())
-            ),
-        )
-        for shop_id, name, seen, platform, planted, moved_to, suspect in rows
-    ]
+    is_accused, identifier = cache(lambda bits: _facts(bits).is_accused), cache(Identifier)
+    own = "SELECT kind, value, source FROM own_identifiers WHERE shop_id = ? AND current"
+    sites, without_values = [], {}
+    for shop_id, name, seen, platform, bits, planted, moved_to in rows:
+        values: tuple[Identifier, ...] = ()
+        if planted or shop_id in telling or may_be_customer(name, platform, lists):
+            values = tuple(starmap(identifier, sql.tuples(db, own, (shop_id,))))
+        else:
+            without_values[str(shop_id)] = name
+        at = seen and datetime.fromisoformat(seen)
+        site = Site(name, values, at, platform, is_accused(bits), moved_to, bool(planted))
+        if shop_id in past:
+            earlier = (site._replace(redirects_to="", **one._asdict()) for one in past[shop_id])
+            site = site._replace(earlier=tuple(earlier))
+        sites.append(site)
+    return sites, _shared_values(db, without_values)
+
+
+def _shared_values(db: Database, name_by_id: Mapping[str, str]) -> SharedValues:
+    rows = sql.tuples(
+        db,
+        """SELECT kind, value, group_concat(shop_id) FILTER (WHERE current)
+           FROM identifiers GROUP BY value, kind
+           HAVING min(shop_id) < max(shop_id) OR kind IN (SELECT value FROM json_each(?))""",
+        (json.dumps([name for name, kind in KINDS.items() if kind.names_shop]),),
+    )
+    for kind, value, ids in rows:
+        if ids:
+            yield kind, value, filter(None, map(name_by_id.get, ids.split(",")))
 
 
 def load_rulings(db: Database, fake_from_score: float) -> Rulings:
-    def names(condition: str, *terms: float) -> frozenset[str]:
-        return frozenset(sql.column(db, f"SELECT name FROM shops WHERE {condition}", terms))
-
-    decisions = in_force(db)[::-1]
-    eligible = names(f"{_IS_SITE} AND NOT {_IS_INNOCENT} AND verdict != 'remove'")
-    pairs = {
-        kind: tuple(
-            (one.shops[0], one.shops[1])
-            for one in decisions
-            if one.kind is kind and eligible.issuperset(one.shops)
-        )
+    names = defaultdict(list)
+    query = f"SELECT name, {_FACT_BITS} FROM shops NOT INDEXED WHERE current"
+    for name, bits in sql.tuples(db, query, {"score": fake_from_score}):
+        names[bits].append(name)
+    same, different = (
+        [(one.shops[0], one.shops[1]) for one in reversed(in_force(db, kind))]
         for kind in (DecisionKind.SAME, DecisionKind.DIFFERENT)
-    }
-    ignored = (one.value for one in decisions if one.kind is DecisionKind.IGNORE)
-    innocents = names(f"{_IS_SITE} AND {_IS_INNOCENT}")
-    return Rulings(
-        suspects=names(f"current AND NOT {_IS_CLEARED}", fake_from_score).union(
-            *pairs[DecisionKind.SAME]
-        ),
-        innocents=innocents,
-        removed=names("current") - eligible - innocents,
-        ignored_values=frozenset().union(*map(spellings, ignored)),
-        same=pairs[DecisionKind.SAME],
-        different=pairs[DecisionKind.DIFFERENT],
-        honest_looking=names(
-            f"current AND suspect AND {_LOOKS_HONEST}", fake_from_score
-        ).difference(*pairs[DecisionKind.SAME]),
-        long_registered=names(f"current AND {_IS_CLEARED} AND {_IS_OLD}", fake_from_score),
-        former_suspects=names("current AND NOT suspect AND looked_fake"),
-        newly_registered=names(f"current AND NOT suspect AND NOT ({_IS_OLD})"),
     )
+    ignored = frozenset().union(*(spellings(d.value) for d in in_force(db, DecisionKind.IGNORE)))
+    return rulings_from({_facts(bits): names[bits] for bits in names}, same, different, ignored)
 
 
 def inputs_of_decided_shops(db: Database, fake_from_score: float) -> list[tuple[object, ...]]:
     """All that linking and grouping know of the shops with a decision, to compare two moments."""
-    rows = sql.execute(
+    rows = sql.tuples(
         db,
-        f"""SELECT id, role, suspect, moved, replace(verdict, 'fake', ''), {_IS_ACCUSED},
-                {_LOOKS_HONEST}
+        f"""SELECT {_FACT_BITS}, id, role, suspect, moved, replace(verdict, 'fake', '')
             FROM shops WHERE id IN (SELECT shop_id FROM decisions) ORDER BY id""",
-        (fake_from_score, fake_from_score),
+        {"score": fake_from_score},
     )
-    return list(map(tuple, rows))
+    return [(_facts(bits).is_accused, _facts(bits).looks_honest, *rest) for bits, *rest in rows]
+
+
+@cache
+def _facts(bits: int) -> SiteFacts:
+    return SiteFacts(*(bool(bits >> bit & 1) for bit in range(len(_FACTS))))
 
 
 def load_shops(db: Database, names: Iterable[str]) -> list[Shop]:
@@ -134,7 +137,7 @@ def load_legitimate(db: Database) -> list[Shop]:
 
 
 def load_background(db: Database) -> list[BackgroundShop]:
-    query = "SELECT name, is_background = 2 FROM shops WHERE is_background"  # see `save_background`
+    query = "SELECT name, looks_honest FROM background CROSS JOIN shops ON id = shop_id"
     honest = {name: bool(looks_honest) for name, looks_honest in sql.execute(db, query)}
     return [BackgroundShop(s.name, s.tokens, honest[s.name]) for s in load_shops(db, honest)]
 

@@ -1,18 +1,19 @@
 """Stored links: the values that shops share, with what became of each."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import chain, groupby, repeat
 
 from xxhash import xxh3_64_intdigest
 
 from shoptrace.constraints.mining.evidence import Cut, Link, Strength
 from shoptrace.workspace import sql
 from shoptrace.workspace.database import Database
-from shoptrace.workspace.shops import IS_VALUE, ShopFilter, filter_sql
+from shoptrace.workspace.shops import IS_VALUE, ShopFilter, filter_sql, shop_ids
 
-_HARD_FIRST = "strength = 'ignored', strength = 'held', strength, size DESC, kind, value"
+_HARD_FIRST = "strength = 'ignored', strength = 'held', strength, size DESC, kind, value, checksum"
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +57,7 @@ def links_among(db: Database, shops: ShopFilter, strengths: Sequence[Strength]) 
             FROM (SELECT id AS held, name {source})
                 CROSS JOIN link_shops ON shop_id = held CROSS JOIN links ON links.id = link_id
             WHERE strength IN (SELECT value FROM json_each(:strengths))
-            ORDER BY {_HARD_FIRST}, links.id""",
+            ORDER BY {_HARD_FIRST}""",
         terms | {"strengths": json.dumps(strengths)},
     )
     for (_, kind, value, strength, weight, reason), held in groupby(rows, lambda row: row[:6]):
@@ -81,53 +82,67 @@ def hard_links_by_shop(db: Database, shops: ShopFilter) -> dict[str, tuple[int, 
     return links
 
 
-def _holders(db: Database, link_id: int) -> list[str]:
-    query = "SELECT name FROM link_shops JOIN shops ON id = shop_id WHERE link_id = ?"
-    return sorted(sql.column(db, query, (link_id,)))
-
-
 def load_cuts(db: Database) -> list[Cut]:
     rows = sql.execute(db, "SELECT * FROM cuts")
     return [Cut(kind, value, shop, (first, second)) for kind, value, shop, first, second in rows]
 
 
-def link_id(link: Link) -> int:
-    parts = (link.kind, link.value, link.strength, str(link.weight), link.reason, *link.shops)
-    return xxh3_64_intdigest("\0".join(parts).encode(errors="replace")) >> 1
+def links_that_differ(db: Database, links: Iterable[Link]) -> tuple[list[Link], list[Link]]:
+    """The stored links that are not among these, and those of these that are not stored.
+
+    Ignored ones are left out.
+    """
+    gone, added = _compare(db, links)
+    query = "SELECT name FROM link_shops JOIN shops ON id = shop_id WHERE link_id = ?"
+    return [
+        Link(x.kind, x.value, tuple(sql.column(db, query, (x.id,))), x.strength, x.weight, x.reason)
+        for x in gone
+        if x.strength is not Strength.IGNORED
+    ], [link for link in added.values() if link.strength is not Strength.IGNORED]
 
 
-def shops_on_changed_links(db: Database, links: Iterable[Link]) -> set[str]:
-    """The shops that would gain or lose a link if these replaced the stored ones."""
-    new = {link_id(link): link for link in links if link.strength is not Strength.IGNORED}
-    old = set(sql.column(db, "SELECT id FROM links WHERE strength != 'ignored'"))
-    losing = (name for gone in old - new.keys() for name in _holders(db, gone))
-    return {*losing, *(name for added in new.keys() - old for name in new[added].shops)}
-
-
-def save_links(
-    db: Database, links: Iterable[Link], cuts: Iterable[Cut], ids: Mapping[str, int]
-) -> None:
-    """Write only what differs, which keeps the transaction short."""
-    new = {link_id(link): link for link in links}
-    old = set(sql.column(db, "SELECT id FROM links"))
-    sql.execute_many(db, "DELETE FROM links WHERE id = ?", ((gone,) for gone in old - new.keys()))
-    added = [(key, new[key]) for key in sorted(new.keys() - old)]
-    sql.execute_many(
-        db,
-        "INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?)",
-        ((key, x.kind, x.value, x.strength, x.weight, x.reason, len(x.shops)) for key, x in added),
-    )
-    sql.execute_many(
-        db,
-        "INSERT INTO link_shops VALUES (?, ?)",
-        ((key, ids[name]) for key, link in added for name in link.shops),
-    )
+def save_links(db: Database, links: Iterable[Link], cuts: Iterable[Cut]) -> None:
+    """Write only what differs. A link takes over a row of its value, with the shops that stay."""
+    gone, added = _compare(db, links)
+    spare = defaultdict(list)
+    for old in sorted(gone, key=lambda one: one.size):
+        spare[old.kind, old.value].append(old.id)
+    ids = shop_ids(db, {name for link in added.values() for name in link.shops})
+    joining, leaving = list[tuple[int, int]](), list[tuple[int, int]]()
+    for checksum, link in sorted(added.items(), key=lambda item: -len(item[1].shops)):
+        columns = {"strength": link.strength, "weight": link.weight, "reason": link.reason}
+        columns |= {"size": len(link.shops), "checksum": checksum}
+        before, after = set(), set(map(ids.__getitem__, link.shops))
+        if rows := spare.get((link.kind, link.value)):
+            sql.update(db, "links", number := rows.pop(), **columns)
+            query = "SELECT json_group_array(shop_id) FROM link_shops WHERE link_id = ?"
+            before = set(json.loads(sql.value(db, query, (number,))))
+        else:
+            number = sql.insert(db, "links", kind=link.kind, value=link.value, **columns)
+        joining += zip(repeat(number), after - before)
+        leaving += zip(repeat(number), before - after)
+    sql.execute_many(db, "DELETE FROM links WHERE id = ?", zip(chain(*spare.values())))
+    sql.execute_many(db, "DELETE FROM link_shops WHERE link_id = ? AND shop_id = ?", leaving)
+    sql.execute_many(db, "INSERT INTO link_shops VALUES (?, ?)", joining)
     sql.execute(db, "DELETE FROM cuts")
     sql.execute_many(
         db,
         "INSERT INTO cuts VALUES (?, ?, ?, ?, ?)",
         ((cut.kind, cut.value, cut.shop, *cut.between) for cut in cuts),
     )
+
+
+def _compare(db: Database, links: Iterable[Link]) -> tuple[list[StoredLink], dict[int, Link]]:
+    """The stored links that are gone, and those to be added by their checksums."""
+    new = {_checksum(link): link for link in links}
+    stored = dict(sql.tuples(db, "SELECT checksum, id FROM links"))
+    gone = links_by_id(db, (stored[checksum] for checksum in stored.keys() - new.keys()))
+    return gone, {checksum: link for checksum, link in new.items() if checksum not in stored}
+
+
+def _checksum(link: Link) -> int:
+    parts = (link.kind, link.value, link.strength, str(link.weight), link.reason, *link.shops)
+    return xxh3_64_intdigest("\0".join(parts).encode(errors="replace")) >> 1
 
 
 def save_mined(db: Database, links: Sequence[Link]) -> None:
@@ -148,5 +163,5 @@ def _links(db: Database, where: str, terms: sql.Parameters) -> list[StoredLink]:
     rows = sql.execute(db, f"SELECT * FROM links WHERE {where} ORDER BY {_HARD_FIRST}", terms)
     return [
         StoredLink(link, kind, value, Strength(strength), weight, reason, size)
-        for link, kind, value, strength, weight, reason, size in rows
+        for link, kind, value, strength, weight, reason, size, _ in rows
     ]

@@ -24,14 +24,15 @@ def scoring_below(db: Database, score: float, most: int) -> set[str]:
 
 
 def save_lookalikes(db: Database, found: Iterable[Lookalike], *, whole: bool) -> None:
+    resembles = {one.name: one.resembles for one in found}
     if whole:
-        sql.execute(db, "UPDATE shops SET resembles = '' WHERE resembles != ''")
-    query = "UPDATE shops SET resembles = ? WHERE name = ? AND current"
-    sql.execute_many(db, query, ((one.resembles, one.name) for one in found))
+        old = sql.column(db, "SELECT name FROM shops WHERE resembles != ''")
+        resembles = dict.fromkeys(old, "") | resembles
+    query = "UPDATE shops SET resembles = iif(current, ?2, '') WHERE name = ?1 AND resembles != ?2"
+    sql.execute_many(db, query, resembles.items())
 
 
 def save_background(db: Database, shops: Iterable[BackgroundShop]) -> None:
-    """The column holds 1, or 2 for a site that looks honest."""
-    sql.execute(db, "UPDATE shops SET is_background = 0 WHERE is_background")
-    query = "UPDATE shops SET is_background = ? WHERE name = ? AND current"
-    sql.execute_many(db, query, ((1 + shop.looks_honest, shop.name) for shop in shops))
+    sql.execute(db, "DELETE FROM background")
+    query = "INSERT INTO background SELECT id, ? FROM shops WHERE name = ? AND current"
+    sql.execute_many(db, query, ((shop.looks_honest, shop.name) for shop in shops))

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 
 from shoptrace.workspace import sql
 from shoptrace.workspace.database import Database, StateKey
-from shoptrace.workspace.programs import Status
+from shoptrace.workspace.programs import NO_SHOP, Status
 
 
 def program_ids(db: Database) -> dict[str, int]:
@@ -29,24 +29,24 @@ def evidence_group_ids(db: Database) -> dict[str, int]:
 
 def members_of_former_programs(db: Database, shops: Collection[str]) -> set[str]:
     """The members of the programs that these shops left, to which an undo may return them."""
-    query = """SELECT name FROM shops WHERE coalesce(program_id, former_program_id) IN (
-        SELECT former_program_id FROM shops WHERE name IN (SELECT value FROM json_each(?)))"""
+    query = """WITH former AS (
+            SELECT former_program_id FROM shops WHERE name IN (SELECT value FROM json_each(?))
+        ) SELECT name FROM shops WHERE program_id IN former
+        UNION ALL SELECT name FROM shops WHERE former_program_id IN former AND program_id ISNULL"""
     return set(sql.column(db, query, (json.dumps(list(shops)),)))
 
 
 def release_former_shops(db: Database) -> list[tuple[str, int]]:
     """Take out the domains that were registered anew or are official. Returns who left what."""
     former = "(NOT current OR role = 'official')"
-    left = sql.execute(
-        db, f"SELECT name, program_id FROM shops WHERE program_id AND {former}"
-    ).fetchall()
+    query = f"SELECT name, program_id FROM shops WHERE {NO_SHOP} AND program_id AND {former}"
+    left = sql.tuples(db, query).fetchall()
     sql.execute(
         db,
         f"""UPDATE shops SET program_id = NULL, evidence_group = NULL
-            WHERE (program_id OR evidence_group) AND {former}
-                OR evidence_group AND role = 'doorway'""",
+            WHERE {NO_SHOP} AND (evidence_group OR program_id AND {former})""",
     )
-    return [(name, program) for name, program in left]
+    return left
 
 
 def size_name_and_status(db: Database, program_id: int) -> tuple[int, str, Status]:
@@ -95,13 +95,14 @@ def set_evidence_groups(db: Database, moves: Mapping[str, int | None]) -> None:
 
 
 def set_successors(db: Database, alive: Iterable[int], merged: Mapping[int, int]) -> None:
+    ended = sql.column(db, "SELECT id FROM programs WHERE successor_id NOT NULL")
     sql.execute_many(
         db,
-        "UPDATE programs SET successor_id = ?2 WHERE id = ?1 AND successor_id IS NOT ?2",
-        (dict.fromkeys(alive) | dict(merged)).items(),
+        "UPDATE programs SET successor_id = ?2 WHERE id = ?1",
+        (dict.fromkeys(set(alive).intersection(ended)) | dict(merged)).items(),
     )
 
 
 def _numbers(db: Database, column: str) -> dict[str, int]:
     query = f"SELECT name, {column} FROM shops WHERE {column} IS NOT NULL AND role = 'shop'"
-    return dict(sql.execute(db, f"{query} AND current"))
+    return dict(sql.tuples(db, f"{query} AND current"))

@@ -3,7 +3,7 @@
 import json
 import re
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -16,6 +16,7 @@ from shoptrace.workspace.database import Database, StateKey
 _LABEL = re.compile(r"(?:P-?)?(\d{1,15})", re.IGNORECASE)
 _IS_CASE = "programs.name || programs.notes || programs.status != ''"
 _HAS_BRAND = "(:brand = '' OR :brand COLLATE NOCASE IN (SELECT value FROM json_each(brands)))"
+NO_SHOP = "(NOT current OR role != 'shop')"  # in the very words of an index
 _GROWTH_DAYS = 7
 _EXPOSURE_DAYS = 30
 _COUNTS = """total(role = 'shop'), total(role = 'shop' AND state = 'live'), total(role = 'doorway'),
@@ -160,19 +161,23 @@ def predecessors(db: Database, program: Program) -> list[Program]:
     return [_program(row) for row in rows]
 
 
-def recount(db: Database) -> None:
-    """Give doorways the program that they lead to, and bring each program's figures up to date.
+def recount(db: Database, only: Iterable[int | None] | None = None) -> None:
+    """Give doorways the program that they lead to, and bring programs' figures up to date.
 
+    With `only`, it counts just those programs and the ones whose members have changed.
     A program that has ended keeps its brands, so that its case stays in the list for each of them.
     """
+    led_to = """(
+        SELECT landing.program_id FROM shops landing
+        WHERE landing.name = shops.redirects_to AND landing.current AND landing.role = 'shop'
+            AND shops.current AND shops.verdict IN ('', 'fake')
+    )"""
     sql.execute(
         db,
-        """UPDATE shops SET program_id = (
-               SELECT landing.program_id FROM shops landing
-               WHERE landing.name = shops.redirects_to AND landing.current AND landing.role = 'shop'
-                   AND shops.current AND shops.verdict IN ('', 'fake')
-           ) WHERE role = 'doorway'""",
+        f"""UPDATE shops SET program_id = {led_to}
+            WHERE {NO_SHOP} AND role = 'doorway' AND program_id IS NOT {led_to}""",
     )
+    wanted = "size OR doorways" if only is None else "id IN (SELECT value FROM json_each(:only))"
     sql.execute(
         db,
         f"""UPDATE programs SET (size, live, doorways, evidence_groups, growth) = (
@@ -189,8 +194,8 @@ def recount(db: Database) -> None:
                    SELECT brand FROM shops JOIN shop_brands ON shop_id = shops.id
                    WHERE program_id = programs.id GROUP BY brand ORDER BY count(*) DESC, brand
                )
-           )""",
-        _periods(),
+           ), counted_edition = edition WHERE counted_edition IS NOT edition OR {wanted}""",
+        {"only": json.dumps([*(only or ())]), **_periods()},
     )
 
 

@@ -104,7 +104,7 @@ def prune(workspace: Workspace, older_than_days: float, *, dry_run: bool = False
             needed = kept.union(*(_required(contents[name]) for name in kept))
             needed.update(sql.column(db, "SELECT name FROM kept_files"))
             if not dry_run:
-                _forget(workspace, old, cutoff)
+                _forget(workspace, old)
         manifests = contents.keys() - kept
         theirs = {n for m in manifests if isinstance(found := contents[m], list) for n in found}
         # The manifests go last, so that a prune after a kill can still account for the rest.
@@ -133,7 +133,7 @@ def _required(contents: list[str] | DamagedFileError) -> list[str]:
     return contents
 
 
-def _forget(workspace: Workspace, manifests: list[str], cutoff: str) -> None:
+def _forget(workspace: Workspace, manifests: list[str]) -> None:
     db = workspace.db
     query = "UPDATE captures SET pruned = TRUE, screenshot = NULL WHERE manifest = ?"
     sql.execute_many(db, query, zip(manifests))
@@ -142,11 +142,4 @@ def _forget(workspace: Workspace, manifests: list[str], cutoff: str) -> None:
         db,
         """UPDATE features SET version = 0, tokens = x'', header_histograms = NULL, rest = '{}'
            WHERE version AND content NOT IN (SELECT content FROM captures WHERE NOT pruned)""",
-    )
-    sql.execute(
-        db,
-        """DELETE FROM runs AS old WHERE at <= ?
-           -- An undo goes back as far as the last run of all shops.
-           AND id < (SELECT max(id) FROM runs WHERE whole AND method = old.method)""",
-        (cutoff,),
     )

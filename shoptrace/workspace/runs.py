@@ -54,14 +54,17 @@ def save_run(
     db: Database,
     method: Method,
     programs: Groups,
-    evidence_groups: Groups,
+    evidence_groups: Groups = (),
     *,
     parameters: str = "",
     revision: int = 0,
     unjoined: Groups | None = None,
     whole: bool = True,
 ) -> int:
-    """`unjoined` are the programs before `same` decisions. It is `whole` if all were clustered."""
+    """`unjoined` are the programs before `same` decisions. It is `whole` if all were clustered.
+
+    Only the paper's method needs its evidence groups here. The default's are noted with the shops.
+    """
     return sql.insert(
         db,
         "runs",
@@ -73,6 +76,15 @@ def save_run(
         evidence_groups=json.dumps(evidence_groups),
         unjoined=None if unjoined is None or [*unjoined] == [*programs] else json.dumps(unjoined),
         whole=whole,
+    )
+
+
+def forget_superseded_runs(db: Database) -> None:
+    """Nothing reads a run from before the last of all shops: an undo goes back only that far."""
+    sql.execute(
+        db,
+        """DELETE FROM runs AS old
+           WHERE id < (SELECT max(id) FROM runs WHERE whole AND method = old.method)""",
     )
 
 

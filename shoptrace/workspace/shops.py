@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from enum import IntEnum, StrEnum
 from typing import Any, NamedTuple
@@ -345,8 +345,13 @@ def has_been_clustered(db: Database, shop: StoredShop) -> bool:
     return bool(sql.value(db, "SELECT reported FROM shops WHERE id = ?", (shop.id,)))
 
 
-def shop_ids(db: Database) -> dict[str, int]:
-    return dict(sql.execute(db, "SELECT name, id FROM shops WHERE current"))
+def shop_ids(db: Database, names: Iterable[str] | None = None) -> dict[str, int]:
+    """Of all shops, or of those that are named."""
+    if names is None:
+        return dict(sql.tuples(db, "SELECT name, id FROM shops WHERE current"))
+    query = """SELECT name, shops.id FROM json_each(?) wanted
+               CROSS JOIN shops ON name = wanted.value AND current"""
+    return dict(sql.tuples(db, query, (json.dumps(sorted(names)),)))
 
 
 def _stored_shop(row: sqlite3.Row) -> StoredShop:

@@ -19,6 +19,13 @@ def execute(db: Database, query: str, parameters: Parameters = ()) -> sqlite3.Cu
     return db._execute(query, parameters)
 
 
+def tuples(db: Database, query: str, parameters: Parameters = ()) -> sqlite3.Cursor:
+    """Rows without the names of their columns, which are quicker to make and to unpack."""
+    cursor = execute(db, query, parameters)
+    cursor.row_factory = None
+    return cursor
+
+
 def execute_many(db: Database, query: str, rows: Iterable[Parameters]) -> None:
     with db.writing():
         connection(db).executemany(query, rows)
@@ -35,7 +42,7 @@ def value(db: Database, query: str, parameters: Parameters = ()) -> Any:
 
 
 def column(db: Database, query: str, parameters: Parameters = ()) -> list[Any]:
-    return [one[0] for one in execute(db, query, parameters)]
+    return [one[0] for one in tuples(db, query, parameters)]
 
 
 def numbers(db: Database, query: str, parameters: Parameters = ()) -> list[int]:

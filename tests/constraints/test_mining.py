@@ -1,6 +1,5 @@
 """From captures to evidence groups, with a test for each known way to a false link."""
 
-from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
@@ -130,7 +129,7 @@ def test_redirects_to_an_innocent_site():
 def test_the_brands_own_values():
     html = analytics("UA-4815162-1")
     clones = [site(name, html + "care@brand.test") for name in PAIR[0]]
-    brand = replace(site("brand.test", html), suspect=False)
+    brand = site("brand.test", html)._replace(suspect=False)
     assert_ignored(evidence(*clones, brand, innocents=frozenset({"brand.test"})), "official")
 
 
@@ -141,7 +140,7 @@ def test_platform_wide_and_template_ids(account):
 
 def test_an_id_that_is_mostly_on_cleared_sites():
     sites = [
-        replace(site(f"{i}.test", analytics("UA-4815162-1")), suspect=i < 2) for i in range(20)
+        site(f"{i}.test", analytics("UA-4815162-1"))._replace(suspect=i < 2) for i in range(20)
     ]
     assert_ignored(evidence(*sites), "not suspects")
 

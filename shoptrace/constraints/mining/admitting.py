@@ -18,7 +18,9 @@ def likely_victims(hard: Sequence[Link], suspects: Set[str], rulings: Rulings) -
 
     A fake that redirects to such a site, or keeps its address, does not make it an accomplice.
     """
-    fakes, apart = suspects - rulings.honest_looking, partners(rulings.different)
+    hard = [link for link in hard if not rulings.honest_looking.isdisjoint(link.shops)]
+    fakes = {s for link in hard for s in link.shops if s in suspects} - rulings.honest_looking
+    apart = partners(rulings.different)
     namers: dict[str, set[str]] = defaultdict(set)
     for link in hard:
         if link.kind != "domain":
@@ -44,7 +46,9 @@ def admit_cleared(
     witness, vouching = {}, set()
     for position, link in enumerate(hard.mined):
         showing = hard.showing(position)
-        if showing and (cleared := [site for site in link.shops if site not in suspects]):
+        if 0 < len(showing) < len(link.shops) and (
+            cleared := [site for site in link.shops if site not in suspects]
+        ):
             witness[position] = min(showing)
             if len(set(map(domain_of, showing))) > len(cleared):
                 vouching.add(position)

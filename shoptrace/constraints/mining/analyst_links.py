@@ -5,14 +5,17 @@ that of its value under `analysts_kind`, so whatever names a link says whose it 
 rulings hold for it as for any link, and it ties only suspects.
 """
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from operator import attrgetter
 
 from shoptrace.constraints.mining.evidence import Link, Rulings, Site, Strength
 from shoptrace.constraints.mining.miner import find_links
 from shoptrace.features.identifiers.kinds import analysts_kind
 from shoptrace.settings.evidence import EvidenceSettings
 
+_KEY = attrgetter("kind", "value")
 _LEFT_OUT = "an analyst's link ties only suspects, and a promoted one only those that look fake"
 
 
@@ -31,15 +34,16 @@ def analyst_links(
     rulings: Rulings,
     settings: EvidenceSettings,
 ) -> Iterator[Link]:
+    """`mined` is in the order that `find_links` gives."""
     for one in values:
         key = one.kind, one.value
-        earlier = [link for link in mined if (link.kind, link.value) == key]
+        earlier = mined[bisect_left(mined, key, key=_KEY) : bisect_right(mined, key, key=_KEY)]
         # The miner has seen more of these sites, such as the rest of a privacy service's contact.
         objection = (
             earlier[0] if {link.strength for link in earlier} == {Strength.IGNORED} else None
         )
         for link in find_links(one.sites, settings):
-            if (link.kind, link.value) == key:
+            if _KEY(link) == key:
                 judged = replace(objection, shops=link.shops) if objection else link
                 yield from _narrowed(replace(judged, kind=analysts_kind(one.kind)), one, rulings)
 

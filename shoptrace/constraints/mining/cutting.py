@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
-from shoptrace.basics.graphs import components
+from shoptrace.basics.graphs import components, overlapping
 from shoptrace.constraints.mining.evidence import Cut, Link
 
 Pair = tuple[str, str]
@@ -22,13 +22,17 @@ def cut_apart(
     if not pairs:
         return links, []
     leader = {shop: group[0] for group in components(same) for shop in group}
-    nodes = [[leader.get(shop, shop) for shop in link.shops] for link in links]
-    group_of = {shop: group[0] for group in components(nodes) for shop in group}
-    links_of: dict[str, list[int]] = defaultdict(list)
-    for index, held in enumerate(nodes):
-        links_of[group_of[held[0]]].append(index)
+    nodes = [list(map(leader.get, link.shops, link.shops)) for link in links]
+    named = {leader.get(shop, shop) for pair in pairs for shop in pair}
+    links_of = overlapping(nodes)
+    group_of = {
+        shop: group
+        for group, indexes in enumerate(links_of)
+        for index in indexes
+        for shop in named.intersection(nodes[index])
+    }
     links, cuts = list(links), []
-    networks: dict[str, _Network] = {}
+    networks: dict[int, _Network] = {}
     for pair in pairs:
         one, other = (leader.get(shop, shop) for shop in pair)
         group = group_of.get(one)

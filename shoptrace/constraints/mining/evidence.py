@@ -1,10 +1,14 @@
 """The records of mining must-links. Shops are given by name."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
+from typing import NamedTuple
 
 from shoptrace.records import Identifier
+
+SharedValues = Iterable[tuple[str, str, Iterable[str]]]  # a kind, a value and sites that hold it
 
 
 class Strength(StrEnum):
@@ -25,8 +29,7 @@ class Concern(StrEnum):
     COPYABLE = "copyable"  # it shares only what its pages show, and may be the original
 
 
-@dataclass(frozen=True, slots=True)
-class Site:
+class Site(NamedTuple):
     """A shop or an official site as it was last seen live. Doorways are never sites."""
 
     name: str

@@ -31,7 +31,7 @@ class HardLinks:
         self.mined = links
         self.targets = [frozenset(targets_of(link)) for link in links]
         self.cuts: list[Cut] = []
-        self._on = [{shop for shop in link.shops if shop in suspects} for link in links]
+        self._on = [set(filter(suspects.__contains__, link.shops)) for link in links]
         self._held: dict[int, list[str]] = defaultdict(list)
         self._concerns: dict[str, Concern] = {}
 

@@ -6,18 +6,22 @@ together, and may tie that many for each of them.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
+from itertools import chain
 
 from shoptrace.basics.cut_vertices import CutVertices
-from shoptrace.basics.graphs import components
+from shoptrace.basics.graphs import components, overlapping
 from shoptrace.constraints.mining.evidence import Concern, Rulings
 from shoptrace.constraints.mining.holding_back import HardLinks, partners
 
 _SIDES_OF_A_SHOP = 3
+_FEWEST_WITH_A_HUB = 5  # shops: itself, and two established sides or four small ones
 _COLLECTED = 3  # linking values of one kind: a shop has one or two of its own
 
 LinksOf = dict[str, list[int]]  # the positions of each shop's links
+Pair = tuple[str, str]
+Node = str | int
 Witness = tuple[str, ...]  # one shop, or several that are judged together
 
 
@@ -37,16 +41,20 @@ class _Hub:
 
 def hold_back_bridges(hard: HardLinks, rulings: Rulings) -> None:
     """Holding one shop back can leave another as the only witness, so it goes on until none is."""
-    answers = _Answers(hard, rulings)
-    while True:
-        links_of: LinksOf = defaultdict(list)
-        for position in range(len(hard.mined)):
-            if len(shops := hard.shops_on(position)) > 1:
-                for shop in shops:
-                    links_of[shop].append(position)
-        views = (witnesses(hard, links_of) for witnesses in (_twins, _collectors))
-        if not any(answers.settle(_hubs(hard, links_of, view, rulings)) for view in views):
-            return
+    answers, count = _Answers(hard, rulings), len(hard.mined)
+    for component in overlapping([*map(hard.shops_on, range(count)), *rulings.same]):
+        positions = [position for position in component if position < count]
+        if (
+            not positions[1:]
+            or len(set().union(*map(hard.shops_on, positions))) < _FEWEST_WITH_A_HUB
+        ):
+            continue
+        same = [rulings.same[position - count] for position in component[len(positions) :]]
+        while True:
+            graph = _Graph(hard, positions, same, answers.shops)
+            views = (witnesses(hard, graph.links_of) for witnesses in (_twins, _collectors))
+            if not any(answers.settle(graph.hubs(view)) for view in views if view):
+                break
 
 
 def _twins(hard: HardLinks, links_of: LinksOf) -> list[Witness]:
@@ -74,52 +82,67 @@ def _most_of_a_kind(hard: HardLinks, links: Iterable[int]) -> int:
     return max(Counter(hard.mined[position].kind for position in links).values())
 
 
-def _hubs(
-    hard: HardLinks, links_of: LinksOf, witnesses: Sequence[Witness], rulings: Rulings
-) -> list[_Hub]:
-    """The witnesses that tie too much. In the graph a link is its position, a witness its name."""
-    node = {shop: witness[0] for witness in witnesses for shop in witness}
-    size = {witness[0]: len(witness) for witness in witnesses}
-    held = {
-        w[0]: sorted({position for shop in w for position in links_of[shop]}) for w in witnesses
-    }
-    neighbours: dict[str | int, list[str | int]] = defaultdict(list)
-    decided = [(node.get(s, s), [~n]) for n, pair in enumerate(rulings.same) for s in pair]
-    for name, links in (*held.items(), *decided):
-        neighbours[name] += links
-        for position in links:
-            neighbours[position].append(name)
-    search, firm = CutVertices(neighbours), _firm_links(hard)
-    shops = search.sizes(lambda one: size.get(one, 0) if isinstance(one, str) else 0)
-    firm_links = search.sizes(firm.__contains__)
+class _Graph:
+    """Some links and their shops. A link is its position, and a witness its first name.
 
-    def hub(witness: Witness) -> _Hub:
-        name, leading = witness[0], defaultdict(list)
-        for position in held[name]:
-            leading[search.piece_of(position, name)].append(position)
-        sides: dict[int | None, _Side] = {}
-        for piece, links in leading.items():
-            if piece is not None and shops[name][piece]:
-                # Shops that point at the witness are no group without it.
-                own = sum(p in firm and not hard.targets[p].isdisjoint(witness) for p in links)
-                established = shops[name][piece] > 1 and firm_links[name][piece] > own
-                sides[piece] = _Side(established, links)
-        return _Hub(witness, sides, lambda s: sides.get(search.piece_of(node.get(s, s), name)))
+    A shop on one link ties nothing, so it only adds to the weight of that link's node.
+    """
 
-    found = (hub(w) for w in witnesses if w[0] in shops and len(held[w[0]]) > 1)
-    return [one for one in found if _is_too_much(one.sides.values(), len(one.shops))]
+    def __init__(
+        self, hard: HardLinks, positions: Iterable[int], same: Sequence[Pair], decided: Set[str]
+    ) -> None:
+        self._hard, self._same = hard, same
+        self._on = {p: shops for p in positions if len(shops := hard.shops_on(p)) > 1}
+        counts = Counter(chain.from_iterable(self._on.values()))
+        tying = {shop for shop, count in counts.items() if count > 1}
+        self.links_of: LinksOf = defaultdict(list)
+        self._leaves: dict[Node, int] = {}
+        self._node: dict[str, Node] = {}
+        for position, shops in self._on.items():
+            for shop in (some := shops & tying):
+                self.links_of[shop].append(position)
+            self._leaves[position] = len(shops) - len(some)
+            self._node |= dict.fromkeys(shops & decided, position)
 
+    def hubs(self, witnesses: Sequence[Witness]) -> list[_Hub]:
+        """The witnesses that tie too much."""
+        node = self._node | {shop: witness[0] for witness in witnesses for shop in witness}
+        size = self._leaves | {witness[0]: len(witness) for witness in witnesses}
+        held = {w[0]: sorted({p for shop in w for p in self.links_of[shop]}) for w in witnesses}
+        neighbours: dict[Node, list[Node]] = defaultdict(list)
+        decided = [(node.get(s, s), [~n]) for n, pair in enumerate(self._same) for s in pair]
+        for name, links in (*held.items(), *decided):
+            neighbours[name] += links
+            for position in links:
+                neighbours[position].append(name)
+        search, firm = CutVertices(neighbours), self._firm_links()
+        shops, firm_links = search.sizes(Counter(size).__getitem__), search.sizes(firm.__contains__)
 
-def _firm_links(hard: HardLinks) -> set[int]:
-    """A value on three shops, or two on the same two, make a group more than a chain of pairs."""
-    firm, first = set(), dict[frozenset[str], int]()
-    for position in range(len(hard.mined)):
-        shops = hard.shops_on(position)
-        if len(shops) > 2:
-            firm.add(position)
-        elif len(shops) == 2 and (twin := first.setdefault(frozenset(shops), position)) != position:
-            firm |= {twin, position}
-    return firm
+        def hub(witness: Witness) -> _Hub:
+            name, leading, targets = witness[0], defaultdict(list), self._hard.targets
+            for position in held[name]:
+                leading[search.piece_of(position, name)].append(position)
+            sides: dict[int | None, _Side] = {}
+            for piece, links in leading.items():
+                if piece is not None and shops[name][piece]:
+                    # Shops that point at the witness are no group without it.
+                    own = sum(p in firm and not targets[p].isdisjoint(witness) for p in links)
+                    established = shops[name][piece] > 1 and firm_links[name][piece] > own
+                    sides[piece] = _Side(established, links)
+            return _Hub(witness, sides, lambda s: sides.get(search.piece_of(node.get(s, s), name)))
+
+        found = (hub(w) for w in witnesses if w[0] in shops)
+        return [one for one in found if _is_too_much(one.sides.values(), len(one.shops))]
+
+    def _firm_links(self) -> set[int]:
+        """A value on three shops, or two on the same two, make more than a chain of pairs."""
+        firm, first = set(), dict[frozenset[str], int]()
+        for position, shops in self._on.items():
+            if len(shops) > 2:
+                firm.add(position)
+            elif (twin := first.setdefault(frozenset(shops), position)) != position:
+                firm |= {twin, position}
+        return firm
 
 
 def _is_too_much(sides: Iterable[_Side], witnesses: int) -> bool:
@@ -135,6 +158,7 @@ class _Answers:
         self._same = partners(rulings.same)
         self._different = sorted(map(sorted, rulings.different))
         self._chain = {shop: group[0] for group in components(rulings.same) for shop in group}
+        self.shops = set[str]().union(*rulings.same, *rulings.different)
         self._changed = False
 
     def settle(self, hubs: Sequence[_Hub]) -> bool:

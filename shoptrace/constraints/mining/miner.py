@@ -7,12 +7,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import timedelta
 from functools import cache
+from operator import attrgetter
 
 from shoptrace.basics.hosts import domain_of, host_of, is_address, is_tenant
 from shoptrace.basics.reference_lists import ReferenceLists, load_lists
 from shoptrace.constraints.mining import guards
-from shoptrace.constraints.mining.evidence import Link, Site, Strength
-from shoptrace.constraints.mining.tenancy import Tenancy
+from shoptrace.constraints.mining.evidence import Link, SharedValues, Site, Strength
+from shoptrace.constraints.mining.tenancy import Tenancy, may_be_customer
 from shoptrace.features.identifiers.kinds import KINDS
 from shoptrace.features.identifiers.references import is_throwaway
 from shoptrace.settings.evidence import EvidenceSettings
@@ -25,14 +26,21 @@ Key = tuple[str, str]  # a kind and a value
 
 
 def find_links(
-    sites: Sequence[Site], settings: EvidenceSettings, *, lists: ReferenceLists | None = None
+    sites: Sequence[Site],
+    settings: EvidenceSettings,
+    *,
+    lists: ReferenceLists | None = None,
+    shared: SharedValues = (),
 ) -> tuple[Link, ...]:
     """Every value that ties two or more sites, ignored ones too, in a fixed order.
 
     A value gives several links when its holders fall apart: by time, or by a guard on some of them.
+    A site may come without its values, if `shared` has those that another site has or had, and
+    those that name a domain. But one that `may_be_customer`, credits a provider or has a
+    registrant's contact must bring them all.
     """
     miner = _Miner(sites, settings, lists or load_lists(settings.lists))
-    return tuple(sorted(miner.links(), key=link_order))
+    return tuple(sorted(miner.links(shared), key=link_order))
 
 
 def link_order(link: Link) -> tuple[str, str, tuple[str, ...], str, str]:
@@ -46,34 +54,47 @@ class _Miner:
         self._settings = settings
         self._lists = lists
         self._sites = {site.name: site for site in sites}
-        self._first_holder: dict[Key, str] = {}
-        self._holders: dict[Key, set[str]] = {}  # few values get here: most have one holder
+        self._cleared = {site.name for site in sites if not site.suspect}
+        self._holders: dict[Key, list[str]] = defaultdict(list)
         self._tainted: dict[Key, str] = {}  # values that one holder shows to be no shop's own
-        self._last_shown: dict[tuple[Key, str], Site] = {}  # by a site that has dropped the value
-        self._at_domain: dict[str, list[Site]] = defaultdict(list)
+        # The sites that have dropped a value, as they were when they last showed it.
+        self._last_shown: dict[Key, dict[str, Site]] = defaultdict(dict)
         self._is_privacy_service = cache(
             lambda contact: guards.is_privacy_service(contact, self._lists)
         )
-        for site in sites:
-            self._at_domain[domain_of(site.name)].append(site)
+        self._at_domain = self._by_domain(sites)
         self._tenancy = Tenancy(self._at_domain, lists)
         for owner, neighbours in self._at_domain.items():
             for site in neighbours:
                 self._index(site, owner)
                 for earlier in site.earlier:
                     self._index(earlier, owner)
-                    keys = ((one.kind, one.value) for one in earlier.identifiers)
-                    self._last_shown |= {(key, site.name): earlier for key in keys}
+                    for one in earlier.identifiers:
+                        self._last_shown[one.kind, one.value][site.name] = earlier
+
+    def _by_domain(self, sites: Iterable[Site]) -> dict[str, list[Site]]:
+        """It leaves out a site that brings nothing, and is alone at the domain of its name."""
+        domains = {
+            site.name: domain_of(site.name)
+            for site in sites
+            if site.identifiers
+            or site.earlier
+            or site.redirects_to
+            or may_be_customer(site.name, site.platform, self._lists)
+        }
+        at_domain = defaultdict(list)
+        for name in sorted(domains.keys() | filter(self._sites.__contains__, domains.values())):
+            at_domain[domains.get(name, name)].append(self._sites[name])
+        return at_domain
 
     def _index(self, site: Site, owner: str) -> None:
         host = host_of(site.name)
         if not (site.planted or is_address(host)):
-            self._hold("domain", owner, site.name)
+            self._holders["domain", owner].append(site.name)
         if site.redirects_to:
-            self._hold("redirect", site.redirects_to, site.name)
+            self._holders["redirect", site.redirects_to].append(site.name)
         for identifier in site.identifiers:
-            if KINDS[identifier.kind].links:
-                self._hold(identifier.kind, identifier.value, site.name)
+            self._holders[identifier.kind, identifier.value].append(site.name)
         contact = tuple(field for field in site.identifiers if field.source == "registration")
         if self._tenancy.is_customer(site, owner):
             looked_up = (f for f in site.identifiers if f.source in ("dns", "registration"))
@@ -82,33 +103,34 @@ class _Miner:
         elif contact and self._is_privacy_service(contact):
             self._tainted |= {(f.kind, f.value): "a privacy service's contact" for f in contact}
 
-    def _hold(self, kind: str, value: str, name: str) -> None:
-        key = (kind, value)
-        first = self._first_holder.setdefault(key, name)
-        if key in self._holders:
-            self._holders[key].add(name)
-        elif first != name or (KINDS[kind].names_shop and self._targets(kind, value)):
-            self._holders[key] = {first, name}
+    def links(self, shared: SharedValues) -> Iterator[Link]:
+        for kind, value, names in shared:
+            yield from self._links_of(kind, value, {*names, *self._holders.pop((kind, value), ())})
+        for (kind, value), names in self._holders.items():
+            if names[1:] or KINDS[kind].names_shop:
+                yield from self._links_of(kind, value, set(names))
 
-    def links(self) -> Iterator[Link]:
-        for (kind, value), holders in self._holders.items():
-            targets = self._targets(kind, value)
-            if len(holders) < 2 and holders.issuperset(targets):
-                continue
-            if not targets and kind in ("link", "shop_link", "mail_domain"):
-                continue  # two shops that mention one stranger share nothing of their own
-            if reason := self._objection(kind, value, holders, targets):
-                yield _link(kind, value, holders.union(targets), Strength.IGNORED, reason)
-            elif targets:
-                yield self._pointing(kind, value, holders.union(targets))
-            else:
-                yield from self._shared(kind, value, holders)
+    def _links_of(self, kind: str, value: str, holders: set[str]) -> Iterator[Link]:
+        targets = self._targets(kind, value)
+        if not (holders and KINDS[kind].links) or (len(holders) < 2 and holders >= set(targets)):
+            return
+        if not targets and kind in ("link", "shop_link", "mail_domain"):
+            return  # two shops that mention one stranger share nothing of their own
+        if reason := self._objection(kind, value, holders, targets):
+            yield _link(kind, value, holders.union(targets), Strength.IGNORED, reason)
+        elif targets:
+            yield self._pointing(kind, value, holders.union(targets))
+        else:
+            yield from self._shared(kind, value, holders)
 
     def _targets(self, kind: str, value: str) -> list[str]:
         """The sites that a value points at."""
+        if not KINDS[kind].names_shop:
+            return []
+        named = self._sites.get(value)
         if kind == "redirect":
-            return [value] if value in self._sites else []
-        sites = self._at_domain.get(value, ()) if KINDS[kind].names_shop else ()
+            return [value] if named else []
+        sites = self._at_domain.get(value, [named] if named and domain_of(value) == value else [])
         owned = (site for site in sites if not site.planted)
         return [site.name for site in owned if not self._tenancy.is_customer(site, value)]
 
@@ -131,15 +153,18 @@ class _Miner:
             return "points at a site that is not a suspect shop"
         if targets and value in self._lists.tenant_domains and not is_tenant(value):
             return "points at a platform, not at one shop"
-        cleared = sum(not self._sites[name].suspect for name in holders)
+        cleared = len(holders & self._cleared)
         if kind != "domain" and cleared >= max(_CLEARED_HOLDERS, _CLEARED_SHARE * len(holders)):
             return "mostly on sites that are not suspects"
         return ""
 
     def _shared(self, kind: str, value: str, holders: set[str]) -> Iterator[Link]:
-        sites = [self._last_shown.get(((kind, value), n), self._sites[n]) for n in holders]
+        sites = list(map(self._sites.__getitem__, holders))
+        if dropped := self._last_shown.get((kind, value)):
+            sites = [dropped.get(site.name, site) for site in sites]
         # One tenant is enough to show whose it is: the platform of the others may be undetected.
-        hosted = {s.platform for s in sites if guards.is_set_by_platform(kind, s.platform)}
+        platforms = set(map(attrgetter("platform"), sites))
+        hosted = [name for name in platforms if guards.is_set_by_platform(kind, name)]
         if platform := min(hosted, default="") or self._tenancy.platform_behind(kind, sites):
             yield _link(kind, value, holders, Strength.IGNORED, f"set by the platform {platform}")
         elif kind == "ip":

@@ -19,6 +19,12 @@ _NEARLY_ALL = 0.8
 _FEWEST_TENANTS, _FEWEST_ON_A_KNOWN_PLATFORM = 3, 10
 
 
+def may_be_customer(name: str, platform: str, lists: ReferenceLists) -> bool:
+    """If not, and it credits no provider, `Tenancy` asks nothing of a site's values."""
+    is_unsurveyed = platform and platform not in lists.surveyed_platforms and is_hosted(platform)
+    return bool(is_unsurveyed) or name.count(".") != 1 or ":" in name
+
+
 class Tenancy:
     def __init__(self, at_domain: Mapping[str, Sequence[Site]], lists: ReferenceLists) -> None:
         self._lists = lists
@@ -46,7 +52,7 @@ class Tenancy:
 
     def platform_behind(self, kind: str, holders: Collection[Site]) -> str:
         """The provider whose own account this seems to be: nearly all its customers hold it."""
-        if kind not in _ACCOUNT_KINDS:
+        if kind not in _ACCOUNT_KINDS or not self._providers:
             return ""
         tenants: dict[str, list[Site]] = defaultdict(list)
         for site in holders:

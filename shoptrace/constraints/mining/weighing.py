@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Set
 from dataclasses import replace
-from itertools import combinations
+from itertools import chain, combinations, filterfalse
 
 from shoptrace.basics.graphs import components
 from shoptrace.basics.hosts import domain_of, owner_domain
@@ -20,9 +20,11 @@ from shoptrace.features.identifiers.kinds import KINDS, is_analysts, spellings
 def weigh(links: Iterable[Link], rulings: Rulings) -> Evidence:
     """Apply the rulings to what `find_links` gave. The order of the input plays no part."""
     suspects = rulings.suspects - rulings.innocents - rulings.removed
-    ruled = sorted(_rule_on(links, rulings, suspects), key=link_order)
-    hardened = list(_second_signals([link for link in ruled if link.strength == Strength.SOFT]))
-    mined = [*(link for link in ruled if link.strength == Strength.HARD), *hardened]
+    ruled = sorted(_without(_rule_on(links, rulings, suspects), rulings.removed), key=link_order)
+    by_strength = defaultdict(list)
+    for link in ruled:
+        by_strength[link.strength].append(link)
+    mined = [*by_strength[Strength.HARD], *_second_signals(by_strength[Strength.SOFT])]
     suspects -= likely_victims(mined, suspects, rulings)
     doubted = HardLinks(sorted(mined, key=link_order), suspects)
     hold_back_bridges(doubted, rulings)
@@ -30,12 +32,13 @@ def weigh(links: Iterable[Link], rulings: Rulings) -> Evidence:
     held, questions = doubted.held_back()
     hard, cuts = cut_apart(doubted.standing(), rulings.same, rulings.different)
     shops = _admitted(hard, suspects)
-    hard = _among(hard, shops)
+    on_links = (link.shops for link in (*hard, *by_strength[Strength.SOFT]))
+    outsiders = set(filterfalse(shops.__contains__, chain.from_iterable(on_links)))
+    hard = _without(hard, outsiders)
     proved = {(link.kind, link.value, link.shops) for link in hard}
-    trusted = shops - {question.shop for question in questions}
-    soft = _among((link for link in ruled if link.strength == Strength.SOFT), trusted)
+    soft = _without(by_strength[Strength.SOFT], outsiders.union(one.shop for one in questions))
     soft = [link for link in soft if (link.kind, link.value, link.shops) not in proved]
-    ignored = [link for link in ruled if link.strength == Strength.IGNORED]
+    ignored = by_strength[Strength.IGNORED]
     return Evidence(
         shops=tuple(sorted(shops)),
         links=tuple(sorted([*hard, *soft, *held, *ignored], key=link_order)),
@@ -55,12 +58,7 @@ def _rule_on(links: Iterable[Link], rulings: Rulings, suspects: Set[str]) -> Ite
                 reason = "ignored by an analyst"
             else:
                 reason = _innocence(link, rulings, innocent_domains) or _lost_target(link, suspects)
-        if reason:
-            link = replace(link, strength=Strength.IGNORED, reason=reason)
-        if not rulings.removed.isdisjoint(link.shops):
-            link = replace(link, shops=tuple(s for s in link.shops if s not in rulings.removed))
-        if len(link.shops) > 1:
-            yield link
+        yield replace(link, strength=Strength.IGNORED, reason=reason) if reason else link
 
 
 def _innocence(link: Link, rulings: Rulings, innocent_domains: Set[str]) -> str:
@@ -86,9 +84,11 @@ def _second_signals(soft: list[Link]) -> Iterator[Link]:
     # The hard link takes the first one's kind, which must tell if it rests on an analyst's word.
     strongest_first = sorted(soft, key=lambda link: (not is_analysts(link.kind), -link.weight))
     signals = [KINDS[link.kind].signal for link in strongest_first]
+    # Nearly every shop shares some hosting, and few share anything else.
+    with_others = set[str]().union(*(x.shops for x in soft if KINDS[x.kind].signal != "hosting"))
     held: dict[str, list[int]] = defaultdict(list)
     for index, link in enumerate(strongest_first):
-        for shop in link.shops:
+        for shop in with_others.intersection(link.shops):
             held[shop].append(index)
     sharers: dict[tuple[int, int], list[str]] = defaultdict(list)
     for shop in sorted(held):
@@ -111,11 +111,12 @@ def _admitted(hard: Iterable[Link], suspects: Set[str]) -> set[str]:
     )
 
 
-def _among(links: Iterable[Link], shops: set[str]) -> list[Link]:
+def _without(links: Iterable[Link], shops: Set[str]) -> list[Link]:
+    """The links that still tie two sites."""
     narrowed = (
         link
-        if shops.issuperset(link.shops)
-        else replace(link, shops=tuple(shop for shop in link.shops if shop in shops))
+        if shops.isdisjoint(link.shops)
+        else replace(link, shops=tuple(filterfalse(shops.__contains__, link.shops)))
         for link in links
     )
     return [link for link in narrowed if len(link.shops) > 1]
