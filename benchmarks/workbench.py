@@ -202,7 +202,7 @@ def time_cases(timer: Timer, the: Subjects) -> None:
         timer.page(path, subject=subject)
     timer.page("/takedowns", show="all", brand=the.brand, page=100)
     timer.page("/takedowns/notices", subject=the.first)
-    timer.page("/takedowns/notices")
+    timer.once("GET", "/takedowns/notices")
     timer.page("/takedowns/report")
     for path in ("/takedowns/templates", "/takedowns/period.css", "/attachments"):
         timer.page(path)

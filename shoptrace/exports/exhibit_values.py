@@ -51,7 +51,7 @@ class ValueCiter:
             cited = link, shorten(listed, _LONGEST_SPANS, placeholder=" and more")
             for name in link.shops:
                 self._links[name].append(cited)
-        ignored = (one.value for one in in_force(db) if one.kind is DecisionKind.IGNORE)
+        ignored = (one.value for one in in_force(db, DecisionKind.IGNORE))
         self._ignored = set[str]().union(*map(spellings, ignored))
 
     def values_of(self, shop: StoredShop) -> ShopValues:

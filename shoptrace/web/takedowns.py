@@ -22,10 +22,11 @@ from shoptrace.tracking import acting
 from shoptrace.web.choices import ChoiceForm
 from shoptrace.web.context import Reader, Writer
 from shoptrace.web.forms import PAGE_SIZE, Form, Line, PageNumber, SignedForm, Submitted, Text
-from shoptrace.web.rendering import as_file, redirect, url
+from shoptrace.web.rendering import as_file, redirect, url, wants_json
 from shoptrace.workspace.brands import brand_names, known_brand
 from shoptrace.workspace.shops import Takedown
 
+_MOST_DRAFTED = 2_000  # shops
 _BLANK_IS_NONE = BeforeValidator(lambda text: text or None)
 Day = Annotated[date | None, _BLANK_IS_NONE]
 
@@ -50,6 +51,7 @@ class _TemplateForm(Form):
 class _NoticesQuery(ChoiceForm):
     subject: str = ""
     file: str = ""
+    whole: bool = False  # however long it takes
 
 
 class _ReportQuery(BaseModel):
@@ -117,6 +119,7 @@ def notices(context: Writer, asked: Annotated[_NoticesQuery, Query()]) -> Respon
         program=asked.program,
         group=asked.group,
         shops=asked.listed(),
+        most=None if file or asked.whole or wants_json(context.request) else _MOST_DRAFTED,
     )
     if file == "all":
         with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:

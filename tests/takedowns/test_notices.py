@@ -275,3 +275,16 @@ def test_an_exhibit_says_when_no_listing_shows_a_brand(tmp_path):
     rows = pack.read("exhibits-1.html").decode().splitlines()
     [remarked] = [row for row in rows if "No listing of it" in row]
     assert "Zephrun" in remarked
+
+
+def test_the_page_only_counts_what_would_take_long(tmp_path, serve, monkeypatch):
+    monkeypatch.setattr("shoptrace.web.takedowns._MOST_DRAFTED", 1)
+    with filled(tmp_path, [shop(f"{name}.example") for name in "abcd"]) as workspace:
+        client = serve(tmp_path)
+        rule(workspace, "fake", "a.example")
+        short, whole = draft_notices(workspace, most=1), draft_notices(workspace)
+        assert short.notices == whole.notices and short.unconfirmed == 3
+        assert "Left out as not confirmed" in client.get("/takedowns/notices").text
+        rule(workspace, "fake", "b.example")
+        assert "for 2 confirmed shops" in client.get("/takedowns/notices").text
+        assert "c.example" in client.get("/takedowns/notices?whole=1").text

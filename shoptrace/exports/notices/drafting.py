@@ -8,6 +8,7 @@ from shoptrace.analyst.products import offers
 from shoptrace.analyst.wording import counted, defanged
 from shoptrace.basics.clock import now
 from shoptrace.basics.errors import InputError
+from shoptrace.basics.hosts import domain_of
 from shoptrace.basics.text import file_stem
 from shoptrace.exports import bring_up_to_date
 from shoptrace.exports.accusing import excuses
@@ -26,7 +27,15 @@ from shoptrace.workspace.folder import Workspace
 from shoptrace.workspace.listings import listings_of_shop
 from shoptrace.workspace.lookups import registration
 from shoptrace.workspace.observations import GONE
-from shoptrace.workspace.shops import ShopFilter, StoredShop, Verdict, select_shops
+from shoptrace.workspace.shop_pages import page_of_ids
+from shoptrace.workspace.shops import (
+    ShopFilter,
+    ShopOrder,
+    StoredShop,
+    Verdict,
+    count_shops,
+    select_shops,
+)
 
 _BRANDS_NAMED = 3
 _Entries = list[tuple[AccusedShop, Sequence[str]]]
@@ -47,6 +56,8 @@ class Drafts:
     notices: tuple[DraftNotice, ...]
     left_out: tuple[Omission, ...]
     problems: tuple[str, ...] = ()  # with the list of shops
+    unconfirmed: int = 0  # too many to be named in `left_out`
+    undrafted: int = 0  # confirmed shops, if they were too many to draft any notice
 
     def reasons(self) -> dict[str, list[str]]:
         """The shops that were left out, under a sentence for each reason."""
@@ -64,11 +75,12 @@ def draft_notices(
     program: str = "",
     group: str = "",
     shops: ShopList | None = None,
+    most: int | None = None,
 ) -> Drafts:
     """A notice for each recipient, about the confirmed shops among all suspects or the subjects.
 
     A subject is a shop, a program or an evidence group. The other arguments narrow them as in
-    `export`. Nothing is sent, written or logged.
+    `export`. Nothing is sent, written or logged. More shops than `most` are only counted.
     """
     db, texts = workspace.db, templates.checked_templates(workspace)
     bring_up_to_date(workspace, accuses=True)
@@ -77,10 +89,21 @@ def draft_notices(
         choice = choose_shops(db, program=program, brand=brand, group=group, shops=shops)
         brands, brand = load_brands(db), choice.brand
         left_out = list(choice.left_out)
-        fakes = excuses(workspace, select_shops(db, ShopFilter(verdict=Verdict.FAKE)))
-        domains = {shop.address for shop, excuse in fakes if not excuse}
+        filters = _filters(db, subjects, choice)
+        confirmed = _ids(db, [replace(one, verdict=Verdict.FAKE) for one in filters])
+        if most is not None and len(confirmed) > most:
+            return Drafts((), (), choice.problems, undrafted=len(confirmed))
+        others = sum(
+            count_shops(db, one) - count_shops(db, replace(one, verdict=Verdict.FAKE))
+            for one in filters
+        )
+        only_counted = others if most is not None and others > most else 0
+        candidates = list(
+            select_shops(db, ShopFilter(ids=confirmed if only_counted else _ids(db, filters)))
+        )
+        domains = _accused_domains(workspace, [one for one in candidates if one.id in confirmed])
         citer = ValueCiter(db, (), {})
-        for shop, excuse in excuses(workspace, _candidates(db, subjects, choice)):
+        for shop, excuse in excuses(workspace, candidates):
             if excuse := excuse or _other_excuse(shop, brand, domains):
                 left_out.append(Omission(shop.address, excuse))
                 continue
@@ -90,26 +113,32 @@ def draft_notices(
                     by_recipient[tie.recipient].append((accused, tie.facts))
                 else:
                     left_out.append(Omission(shop.address, tie.reason, tie.kind))
-    return Drafts(
-        tuple(_word(_merged(by_recipient), texts, brands)), tuple(left_out), choice.problems
-    )
+    notices = tuple(_word(_merged(by_recipient), texts, brands))
+    return Drafts(notices, tuple(left_out), choice.problems, unconfirmed=only_counted)
 
 
-def _candidates(db: Database, subjects: Sequence[str], choice: Choice) -> list[StoredShop]:
+def _filters(db: Database, subjects: Sequence[str], choice: Choice) -> list[ShopFilter]:
     everything = (ShopFilter(clustered=True), ShopFilter(verdict=Verdict.FAKE))
     filters = [shops_meant(db, subject) for subject in subjects]
     if choice.program or choice.group or choice.is_listed:
         if subjects:
             raise InputError("name the subjects, or else a program, a group or a list of shops")
         filters = [choice.wanted]
-    shops = {
-        shop.name: shop
-        for wanted in filters or everything
-        for shop in select_shops(
-            db, wanted if wanted.ids else replace(wanted, brand=choice.wanted.brand)
-        )
+    brand = choice.wanted.brand
+    return [one if one.ids else replace(one, brand=brand) for one in filters or everything]
+
+
+def _ids(db: Database, filters: Sequence[ShopFilter]) -> set[int]:
+    return {
+        one for wanted in filters for one in page_of_ids(db, wanted, ShopOrder.NEWEST, 2**62)[0]
     }
-    return [shops[name] for name in sorted(shops)]
+
+
+def _accused_domains(workspace: Workspace, shops: Sequence[StoredShop]) -> set[str]:
+    """Among those under which these shops lie, or to which they lead."""
+    names = {name for shop in shops for name in (domain_of(shop.name), shop.redirects_to)}
+    fakes = select_shops(workspace.db, ShopFilter(names=names, verdict=Verdict.FAKE))
+    return {shop.address for shop, excuse in excuses(workspace, fakes) if not excuse}
 
 
 def _other_excuse(shop: StoredShop, brand: str, confirmed: set[str]) -> str:
