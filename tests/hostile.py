@@ -2,6 +2,7 @@
 
 import gzip
 import itertools
+import threading
 from collections.abc import Callable, Iterator
 from functools import cache
 
@@ -99,6 +100,27 @@ def _huge_image() -> Reply:
     return Reply(b"GIF89a" + size + b"\x80\0\0" + bytes(6) + frame, content_type="image/gif")
 
 
+def _lazy_image() -> Handler:
+    """It comes late. A script holds the page until it is asked for, however slow the machine."""
+    place = "width=99 height=99 style='position:fixed;top:700px;left:0'"
+    red = "<svg xmlns='http://www.w3.org/2000/svg' style='background:red'/>"
+    site = shop(
+        body=f"<img src=/image loading=lazy {place}><script src=/script></script>",
+        image=Reply(red, content_type="image/svg+xml", delay=0.6),
+        script=Reply("", content_type="text/javascript"),
+    )
+    asked = threading.Event()
+
+    def answer(request: Request) -> Reply:
+        if request.path == "/image":
+            asked.set()
+        elif request.path == "/script":
+            asked.wait(60)
+        return site(request)
+
+    return answer
+
+
 def hostile_sites() -> dict[str, Handler]:
     """Each site under a name that says what it does. The doorways lead to `SHOP`."""
     there = f"https://{SHOP}/"
@@ -106,10 +128,6 @@ def hostile_sites() -> dict[str, Handler]:
     frame = "<iframe src='{}' style='position:fixed;inset:0;width:100%;height:100%'></iframe>"
     backdrop = "<div style='position:fixed;inset:0;background:#000a;z-index:9'>10% off!</div>"
     font = "<style>@font-face{font-family:F;src:url(/font)}body{font-family:F}</style>"
-    lazy = (
-        "<img src=/image loading=lazy width=99 height=99 style='position:fixed;top:700px;left:0'>"
-    )
-    red = "<svg xmlns='http://www.w3.org/2000/svg' style='background:red'/>"
     fade = (
         "let start; requestAnimationFrame(function step(now) { start ??= now;"
         "document.body.style.opacity = Math.min(1, (now - start) / 1200);"
@@ -157,12 +175,10 @@ def hostile_sites() -> dict[str, Handler]:
         "stuck-policy": shop(privacy=never),
         "alert": shop("<script>alert(1); confirm(2); onbeforeunload = () => 'Stay!'</script>"),
         "pop-up": shop(body="<script>for (let n = 0; n < 50; n++) open('/item/' + n)</script>"),
-        "lazy-image": shop(body=lazy, image=Reply(red, content_type="image/svg+xml", delay=0.6)),
+        "lazy-image": _lazy_image(),
         "fade-in": shop("<style>@keyframes a{from{opacity:0}}header{animation:a 1.9s}</style>"),
         "script-fade-in": shop(body=f"<script>{fade}</script>"),
-        "tab-crash": shop(
-            body="<script>for (const all = [];;) all.push(Array(1e7).fill(0.5))</script>"
-        ),
+        "tab-crash": shop(body="<script>'x'.repeat(2**28).split('')</script>"),
         "overlay": shop(body=backdrop),
         "consent-frame": shop(body=frame.format("/consent"), consent=Reply("Accept cookies?")),
         "app": _app,
@@ -186,8 +202,8 @@ def hostile_sites() -> dict[str, Handler]:
         ),
         "huge-image": shop(body="<img src=/image>", image=_huge_image()),
         "heavy": shop(
-            body="<script>fetch('/film').then(r => r.arrayBuffer())</script>",
-            film=Reply(_endless(), content_type="video/mp4"),
+            body="<script src=/script></script>",
+            script=Reply(_endless(), content_type="text/javascript"),
         ),
         "busy-loop": shop(body="<script>for (;;);</script>"),
         "tampering": shop(

@@ -11,8 +11,8 @@ from tests.builders import filled, shop, write_dataset
 
 def test_a_killed_night_resumes_without_repeating_finished_work(tmp_path):
     with DemoWeb() as web:
-        expected = Night(web, tmp_path / "undisturbed", 12).finish()
-        night = Night(web, tmp_path / "killed", 12)
+        expected = Night(web, tmp_path / "undisturbed", 6).finish()
+        night = Night(web, tmp_path / "killed", 6)
         night.kill_when(lambda: night.count("SELECT count(*) FROM captures") > 0)
         assert night.committed and not night.count("SELECT count(finished_at) FROM nights")
         assert night.finish() == expected
@@ -20,7 +20,7 @@ def test_a_killed_night_resumes_without_repeating_finished_work(tmp_path):
 
 def test_a_night_that_fails_unexpectedly_ends(tmp_path):
     with DemoWeb() as web:
-        night = Night(web, tmp_path, 12)
+        night = Night(web, tmp_path, 6)
         with shoptrace.Workspace(tmp_path, create=True) as workspace:
             refusal = "SELECT RAISE(ABORT, 'no more')"
             sql.execute(

@@ -9,12 +9,11 @@ from shoptrace.pipeline import cluster_workspace
 from shoptrace.records import PageKind
 from shoptrace.settings import Settings
 from shoptrace.settings.file import overridden
-from shoptrace.settings.lookups import LookupSettings
 from shoptrace.workspace import sql
 from shoptrace.workspace.folder import Workspace
 from shoptrace.workspace.shops import get_shop
 from tests.analyst.town import ANALYTICS, CDN_ADDRESS, EMAIL, town
-from tests.builders import add, programs_of, rule, shop
+from tests.builders import NO_CART, add, programs_of, rule, shop
 
 
 @pytest.fixture
@@ -27,7 +26,9 @@ def workspace(tmp_path):
 def web(workspace):
     html = shop("new.example", email=EMAIL).pages[PageKind.HOME].html.decode()
     with WebServer({"new.example": lambda request: Reply(html)}) as server:
-        workspace.settings = Settings(network=server.network, lookups=LookupSettings(enabled=False))
+        workspace.settings = Settings(
+            network=server.network, capture=NO_CART, lookups={"enabled": False}
+        )
         yield server
 
 
@@ -102,7 +103,9 @@ def test_a_different_decision_bars_the_whole_program(workspace):
 def test_a_site_that_was_only_looked_up_is_no_suspect(workspace):
     honest = shop("new.example", fake=False).pages[PageKind.HOME].html.decode()
     with WebServer({"new.example": lambda request: Reply(honest)}) as server:
-        workspace.settings = Settings(network=server.network, lookups=LookupSettings(enabled=False))
+        workspace.settings = Settings(
+            network=server.network, capture=NO_CART, lookups={"enabled": False}
+        )
         assert not match(workspace, "new.example").shop.suspect
 
 
@@ -111,6 +114,8 @@ def test_a_page_behind_a_closed_home_page_is_named_by_its_url(workspace):
     pages = {"/x/bags.html": Reply(fake)}
     site = {"new.example": lambda request: pages.get(request.path, Reply("Forbidden", 403))}
     with WebServer(site) as server:
-        workspace.settings = Settings(network=server.network, lookups=LookupSettings(enabled=False))
+        workspace.settings = Settings(
+            network=server.network, capture=NO_CART, lookups={"enabled": False}
+        )
         found = match(workspace, "https://new.example/x/bags.html").shop
     assert (found.suspect, found.planted_url) == (True, "https://new.example/x/bags.html")

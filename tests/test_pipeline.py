@@ -15,7 +15,7 @@ from shoptrace.settings.file import overridden
 from shoptrace.workspace import sql
 from shoptrace.workspace.brands import save_brands
 from tests.authority import Authority
-from tests.builders import programs_of, shop
+from tests.builders import NO_CART, programs_of, shop
 
 NAMES = [f"s{n}.example" for n in range(4)]
 
@@ -35,7 +35,7 @@ def web():
 @pytest.fixture
 def workspace(web, tmp_path):
     with shoptrace.Workspace(tmp_path, create=True) as opened:
-        settings = overridden(Settings(network=web.network), "lookups", enabled=False)
+        settings = Settings(network=web.network, capture=NO_CART, lookups={"enabled": False})
         opened.settings = overridden(settings, "night", webhook=f"{web.url}/hook")
         yield opened
 

@@ -7,6 +7,9 @@ import threading
 from base64 import b64encode
 from contextlib import contextmanager, suppress
 
+import dns.message
+import dns.rcode
+
 from shoptrace.crawler.proxy.egress import EgressProxy
 
 PRIVATE = "127.0.0.2"
@@ -53,6 +56,22 @@ def closed_port(kind=socket.SOCK_STREAM):
     with socket.socket(type=kind) as held:
         held.bind(("127.0.0.1", 0))
         yield held.getsockname()[1]
+
+
+@contextmanager
+def failing_name_server():
+    """Give the port of one that answers SERVFAIL, so that no time-out has to be awaited."""
+
+    def handle(request, client, _):
+        wire, connection = request
+        reply = dns.message.make_response(dns.message.from_wire(wire))
+        reply.set_rcode(dns.rcode.SERVFAIL)
+        connection.sendto(reply.to_wire(), client)
+
+    with socketserver.UDPServer(("127.0.0.1", 0), handle) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        yield server.server_address[1]
+        server.shutdown()
 
 
 @contextmanager

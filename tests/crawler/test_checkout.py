@@ -21,7 +21,9 @@ def crawl(sites, listed=True, brands=BRANDS, **capture):
     urls = [f"https://{host}/" for host in sites]
     suspicion = Suspicion(brands, listed=frozenset(urls if listed else ()))
     with WebServer(sites) as web:
-        settings = Settings(network=web.network, capture=CaptureSettings(**capture))
+        # Listings are left out when time is short, as it would be on a busy machine.
+        unhurried = CaptureSettings(page_seconds=120, shop_seconds=1200, **capture)
+        settings = Settings(network=web.network, capture=unhurried)
         visits = visit_all([Target(url) for url in urls], settings, suspicion=suspicion)
         return {visit.target.url.split("/")[2]: visit.capture for visit, _ in visits}
 

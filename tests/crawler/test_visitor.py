@@ -1,12 +1,14 @@
 """One crawl of the hostile sites, in a real browser, and what it found at each."""
 
 import socket
+from functools import partial
 
 import cv2
 import numpy as np
 import pytest
 
 from shoptrace.basics.hosts import shop_name
+from shoptrace.crawler.suspicion import Suspicion
 from shoptrace.demo.server import Reply, WebServer
 from shoptrace.night.workers import visit_all
 from shoptrace.records import Hop, PageKind, Target
@@ -21,11 +23,18 @@ LONG_URL = f"{SHOP}item/{'x' * 1100}"
 ALL_PAGES = {PageKind.HOME, PageKind.PRIVACY, PageKind.SHIPPING, PageKind.CONTACT}
 SLOW = ["busy-loop", "never-ends", "silent", "stuck-policy"]
 
+# What these show does not depend on a time limit, so they get all the time that they need.
+UNHURRIED = ["tab-crash", "heavy", "lazy-image"]
+# One site of each sort is a suspect. The doorways would repeat the same deeper visit.
+SUSPECTS = ["plain", "alert", "app", "huge-dom", "pop-up", "stuck-image", "tab-crash", "tampering"]
+FEW_SUSPECTS = Suspicion(threshold=1, listed=frozenset(f"https://{x}.example" for x in SUSPECTS))
 
-def crawl(network, targets, **capture):
+
+def crawl(network, targets, suspicion=None, **capture):
     targets = [Target(one) if isinstance(one, str) else one for one in targets]
     settings = Settings(network=network, capture=CaptureSettings(**capture))
-    return {visit.target.url: visit.capture for visit, _ in visit_all(targets, settings)}
+    visits = visit_all(targets, settings, suspicion=suspicion)
+    return {visit.target.url: visit.capture for visit, _ in visits}
 
 
 @pytest.fixture(scope="module")
@@ -41,9 +50,12 @@ def at():
     with WebServer(
         sites, records=records, without_tls=["no-tls.example"], extra_ports=[8443]
     ) as web:
-        captures = crawl(
-            web.network, urls, page_seconds=15, shop_seconds=50, max_hops=5, max_load_megabytes=12
+        visit = partial(
+            crawl, web.network, suspicion=FEW_SUSPECTS, max_hops=5, max_load_megabytes=12
         )
+        unhurried = [f"https://{name}.example" for name in UNHURRIED]
+        captures = visit([url for url in urls if url not in unhurried], page_seconds=15)
+        captures |= visit(unhurried, page_seconds=300, shop_seconds=900, shops_at_once=1)
     assert len(captures) == len(urls)
     return lambda name: captures.get(name) or captures[f"https://{name}.example"]
 
@@ -250,12 +262,15 @@ def test_known_sites_are_rendered_only_if_they_changed():
     sites["hired-door.example"] = hostile.always("<script src=//broker.example></script>")
     urls = [host for host in sites if host not in ("broker.example", "other.example")]
     with WebServer(sites) as web:
-        first = crawl(web.network, urls)
+        one_suspect = Suspicion(threshold=1, listed=frozenset(["plain.example"]))
+        first = crawl(web.network, urls, one_suspect)
         sites["edited.example"] = hostile.shop(body="<a href=mailto:new@outlet-mail.com>Mail</a>")
         sites["http-door.example"] = hostile.redirect("https://other.example/")
         lead[0] = "https://other.example/"
         del sites["dying.example"]
-        second = crawl(web.network, [Target(url, first[url].fingerprint) for url in urls])
+        second = crawl(
+            web.network, [Target(url, first[url].fingerprint) for url in urls], one_suspect
+        )
     assert {url: capture.url for url, capture in second.items() if capture} == {
         "edited.example": "https://edited.example/",
         "dying.example": "https://dying.example/",

@@ -19,10 +19,11 @@ from shoptrace.settings import Settings
 from shoptrace.settings.file import overridden
 from shoptrace.settings.lookups import LookupSettings
 from shoptrace.workspace.lookups import registration
-from tests.builders import shop
+from tests.builders import NO_CART, shop
 from tests.commands import invoke
 
-MOVER, STAYER = NAMES = ["mover.example", "stayer.example"]
+MOVER = "mover.example"
+NAMES = [MOVER, "stayer.example"]
 OLD, NEW = "203.0.113.5", "198.51.100.7"
 HOSTS = {OLD: "Old Racks", NEW: "New Racks"}
 
@@ -72,7 +73,7 @@ class World:
         lookups = LookupSettings(
             rdap_bootstrap_url="http://iana.test", whois_root="whois.test", pause_seconds=0
         )
-        workspace.settings = Settings(network=self.web.network, lookups=lookups)
+        workspace.settings = Settings(network=self.web.network, lookups=lookups, capture=NO_CART)
         return workspace
 
     def night(self, *, cache_days=7, **options):

@@ -16,7 +16,7 @@ from shoptrace.settings import Settings
 from shoptrace.settings.file import overridden, settings_text
 from shoptrace.workspace import pivots
 from shoptrace.workspace.cases import annotate
-from tests.builders import add, filled, programs_of, shop
+from tests.builders import NO_CART, add, filled, programs_of, shop
 from tests.commands import invoke
 from tests.discovery.urlscan_mock import KEY, UrlscanMock, answer
 
@@ -68,6 +68,7 @@ def workspace(services, tmp_path):
         search={"searxng_url": services.server.url, "pause_seconds": 0},
         pivot={"urlscan_url": services.server.url},
         lookups={"enabled": False},
+        capture=NO_CART,
     )
     with filled(tmp_path, map(kit, KNOWN)) as opened:
         (tmp_path / "shoptrace.toml").write_text(settings_text(settings))

@@ -57,6 +57,7 @@ def proxy(tmp_path):
         (tmp_path / "shoptrace.toml").write_text(
             f'[network]\nproxy = "http://127.0.0.1:{port}"\n[lookups]\nenabled = false\n'
             "[capture]\nshops_at_once = 1\nprocesses = 1\nsecond_visits = false\n"
+            "add_to_cart = false\n"
         )
         yield proxy
 

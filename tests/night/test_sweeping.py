@@ -3,7 +3,6 @@
 import gzip
 import os
 import signal
-import socket
 import subprocess
 import sys
 import threading
@@ -30,9 +29,16 @@ from shoptrace.workspace import nights, sql, sweep_queue
 from shoptrace.workspace.decisions import DecisionKind
 from shoptrace.workspace.kept_sites import KeepReason
 from shoptrace.workspace.shops import Origin
-from tests.builders import add, filled, programs_of, rule, searched, shop, whois_record
+from tests.builders import NO_CART, add, filled, programs_of, rule, searched, shop, whois_record
 from tests.commands import invoke
-from tests.crawler.mocks import PRIVATE, closed_port, private_host, serving, upstream_proxy
+from tests.crawler.mocks import (
+    PRIVATE,
+    closed_port,
+    failing_name_server,
+    private_host,
+    serving,
+    upstream_proxy,
+)
 
 ANALYTICS = "G-7KQ2WX9ZPL"
 BRANDS = [Brand("Velmora", official_sites=("velmora.example",))]
@@ -64,7 +70,7 @@ def web():
 @pytest.fixture
 def workspace(web, tmp_path):
     with filled(tmp_path / "workspace", KNOWN, brands=BRANDS) as opened:
-        opened.settings = overridden(Settings(network=web.network), "lookups", enabled=False)
+        opened.settings = Settings(network=web.network, capture=NO_CART, lookups={"enabled": False})
         yield opened
 
 
@@ -307,7 +313,7 @@ def test_a_dead_proxy_or_resolver_is_an_error_and_loses_no_name(web, workspace):
         change(workspace, "network", proxy=f"http://127.0.0.1:{port}")
         with pytest.raises(ShoptraceError, match="cannot be reached"):
             sweep(workspace, BLOGS, source="feed")
-    with closed_port(socket.SOCK_DGRAM) as port:
+    with failing_name_server() as port:
         change(workspace, "network", proxy="", name_servers=[f"127.0.0.1:{port}"])
         with pytest.raises(ShoptraceError, match="DNS server"):
             sweep(workspace, BLOGS, source="feed")

@@ -9,9 +9,8 @@ from itertools import cycle
 import shoptrace
 from shoptrace.demo.server import WebServer
 from shoptrace.settings import Settings
-from shoptrace.settings.file import overridden
 from shoptrace.workspace.decisions import in_force
-from tests.builders import filled, programs_of, shop
+from tests.builders import NO_CART, filled, programs_of, shop
 from tests.test_pipeline import serving
 
 KNOWN = [f"known{n}.example" for n in range(4)]
@@ -28,7 +27,9 @@ def test_decisions_and_downloads_hold_throughout_a_night(serve, tmp_path):
 
     def run_night():
         with shoptrace.Workspace(tmp_path) as own:
-            own.settings = overridden(Settings(network=web.network), "lookups", enabled=False)
+            own.settings = Settings(
+                network=web.network, capture=NO_CART, lookups={"enabled": False}
+            )
             return shoptrace.run_night(own, urls=NEW)
 
     def post(path, **form):
