@@ -31,10 +31,8 @@ _IS_SUSPECT = {Queue.UNSURE: None, Queue.SUSPECTS: True, Queue.LEFT_OUT: False}
 def waiting_shops(
     db: Database, queue: Queue, threshold: float, program: Program | None, skip: int, limit: int
 ) -> list[StoredShop]:
-    source, terms = filter_sql(_waiting(queue, program))
+    source, terms = filter_sql(_waiting(queue, program), of_lists=not program)
     order = "abs(fake_score - :threshold)" if queue is Queue.UNSURE else "fake_score DESC"
-    if not program:
-        source += " AND current > 0"
     if not program and queue is Queue.UNSURE:  # the index gives the nearest on either side
         side = "SELECT * FROM (SELECT id, fake_score {} AND fake_score {}, id LIMIT :skip + :limit)"
         above = side.format(source, ">= :threshold ORDER BY fake_score")

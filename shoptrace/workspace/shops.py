@@ -164,9 +164,10 @@ _CONDITIONS = {
     "origin": "origin = :origin",
     "state": "state = :state",
     "verdict": "verdict = :verdict",
-    "suspect": f"{IS_SUSPECT} = :suspect",
+    # Unlike OR, `iif` reads no more columns than it needs, and so seldom leaves an index.
+    "suspect": f"iif({IS_SUSPECT}, TRUE, FALSE) = :suspect",
     "scored": "(fake_score NOT NULL) = :scored",
-    "clustered": "(suspect OR program_id NOT NULL) = :clustered",
+    "clustered": "iif(suspect, TRUE, program_id NOT NULL) = :clustered",
     "cleared": """:cleared = (
         role = 'shop' AND capture_id NOT NULL AND NOT suspect AND program_id ISNULL AND verdict = ''
     )""",
@@ -203,16 +204,21 @@ def group_label(number: int | None) -> str:
     return f"E-{number:04}" if number else ""
 
 
-def filter_sql(wanted: ShopFilter, joined: str = "") -> tuple[str, dict[str, object]]:
+def filter_sql(
+    wanted: ShopFilter, joined: str = "", *, of_lists: bool = False
+) -> tuple[str, dict[str, object]]:
     """The FROM and WHERE of a query for the shops, and its parameters.
 
-    `joined` is a table with a `shop_id`, whose rows are read first.
+    `joined` is a table with a `shop_id`, whose rows are read first. `of_lists` admits the indexes
+    that are kept for lists.
     """
     terms = _terms(wanted)
     is_narrow = joined or wanted.program or wanted.group or wanted.ids or wanted.names
     conditions = _CONDITIONS | _SORTS if is_narrow else _CONDITIONS
     tables = f"{joined} CROSS JOIN shops ON id = shop_id" if joined else "shops"
-    source = " AND ".join([f"FROM {tables} WHERE current", *(conditions[name] for name in terms)])
+    source = " AND ".join(
+        [f"FROM {tables} WHERE current{' > 0' * of_lists}", *(conditions[name] for name in terms)]
+    )
     terms |= {name: json.dumps([*terms[name]]) for name in terms.keys() & _LISTS}
     terms["kind"], terms["value"] = wanted.kind_and_value or ("", "")
     return source, terms
@@ -311,16 +317,14 @@ def get_shop(db: Database, url: str) -> StoredShop:
 
 def weak_suspects(db: Database, wanted: ShopFilter, threshold: float) -> list[WeakSuspects]:
     """Those that would not look fake with ordinary prices and a neutral name."""
-    source, terms = filter_sql(replace(wanted, role=None))
-    rows = sql.execute(
-        db,
-        f"""SELECT {_FACTS},
-                json_group_array(id) FILTER (WHERE coalesce(fake_score, 0) >= :threshold),
-                json_group_array(id) FILTER (WHERE coalesce(fake_score, 0) < :threshold)
-            {source} AND role = 'shop' AND current > 0
-                AND (score_without_sale >= :threshold) IS NOT TRUE GROUP BY 1""",
-        terms | {"threshold": threshold},
-    )
+    source, terms = filter_sql(replace(wanted, role=None), of_lists=True)
+    query = f"""SELECT {{}}, json_group_array(id) FILTER (WHERE coalesce(fake_score, 0) >= :least),
+                    json_group_array(id) FILTER (WHERE coalesce(fake_score, 0) < :least)
+                {source} AND role = 'shop' AND (score_without_sale >= :least) IS NOT TRUE"""
+    queries = [f"{query.format(_FACTS)} GROUP BY 1"]
+    if wanted.program:  # the index is sought, and so the facts need not be worked out
+        queries = [f"{query.format(facts)} AND {_FACTS} = {facts}" for facts in range(16)]
+    rows = sql.execute(db, " UNION ALL ".join(queries), terms | {"least": threshold})
     return [
         WeakSuspects._make((low, *(bool(facts & bit) for bit in (1, 2, 4, 8)), json.loads(ids)))
         for facts, *by_score in rows

@@ -9,6 +9,7 @@ import shoptrace
 from shoptrace.analyst import outlines
 from shoptrace.analyst.dossiers import program_dossier
 from shoptrace.records import State
+from shoptrace.tracking.shop_status import OLD_DOMAIN, age_in_days
 from shoptrace.workspace import shop_pages, sql, text_search, trait_index
 from shoptrace.workspace.review_queue import Queue, count_waiting, waiting_shops
 from shoptrace.workspace.shops import (
@@ -19,6 +20,7 @@ from shoptrace.workspace.shops import (
     holders_of_value,
     matching_ids,
     select_shops,
+    weak_suspects,
 )
 from shoptrace.workspace.substrings import index_substrings
 from tests.analyst.town import town
@@ -91,6 +93,25 @@ def test_a_page_is_a_slice_of_the_whole_list(tmp_path, monkeypatch, seed):
             ]
             page = shop_pages.page_of_shops(db, wanted, order, 4, offset)
             assert page == (whole[offset : offset + 4], len(whole))
+
+
+def test_a_program_has_the_reservations_of_its_members(tmp_path):
+    for db, rng in changing(tmp_path, 3):
+        dates = {"registered_at": "2025-01-01T10:00:00Z", "origin": rng.randrange(3)}
+        last_live = rng.choice(["2026-01-02T09:59:59Z", "2026-01-02T10:00:00Z"])
+        sql.update(db, "shops", rng.randint(1, 30), last_live=last_live, **dates)
+        members = {one.id: one for one in select_shops(db, ShopFilter(program=1))}
+        by_index, plain = (
+            sorted(
+                (*one[:-1], number) for one in weak_suspects(db, wanted, 0.5) for number in one.ids
+            )
+            for wanted in (ShopFilter(program=1), ShopFilter(ids=members))
+        )
+        assert by_index == plain
+        for is_low, is_old, is_unlinked, *_, number in plain:
+            shop = members[number]
+            assert is_old == ((age_in_days(shop.registered_at, shop.last_live) or 0) > OLD_DOMAIN)
+            assert (is_low, is_unlinked) == ((shop.fake_score or 0) < 0.5, not shop.evidence_group)
 
 
 def test_the_queues_are_those_of_a_plain_sort(tmp_path):
