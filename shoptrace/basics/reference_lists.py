@@ -6,7 +6,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from shoptrace.basics.data_files import DATA
@@ -30,10 +30,15 @@ class Networks:
             self._reaches.append(max([(version, end), *self._reaches[-1:]]))
 
     def __contains__(self, ip: str) -> bool:
-        address = ipaddress.ip_address(ip)
-        point = (address.version, int(address))
+        point = _point(ip)
         index = bisect_right(self._starts, point)
         return index > 0 and point <= self._reaches[index - 1]
+
+
+@lru_cache(1)  # one address is sought in several lists, and parsing it takes longest
+def _point(ip: str) -> tuple[int, int]:
+    address = ipaddress.ip_address(ip)
+    return address.version, int(address)
 
 
 class Domains:

@@ -7,12 +7,10 @@ from dataclasses import dataclass
 from shoptrace.basics.errors import ShoptraceError
 from shoptrace.basics.graphs import components
 from shoptrace.constraints.mining.evidence import Link, Rulings, Strength
-from shoptrace.constraints.mining.weighing import weigh
 from shoptrace.records import State
-from shoptrace.tracking.regrouping import mine
+from shoptrace.tracking.regrouping import link_shops
 from shoptrace.workspace.export_queries import captures_to_publish
 from shoptrace.workspace.folder import Workspace
-from shoptrace.workspace.inputs import load_rulings
 from shoptrace.workspace.labels import load_labels
 from shoptrace.workspace.shops import ShopFilter, StoredShop, count_shops, select_shops
 
@@ -36,8 +34,8 @@ def choose_contents(
 ) -> Contents:
     """`unreadable` has the IDs of captures to do without."""
     db = workspace.db
-    mined, rulings = mine(workspace), load_rulings(db, workspace.settings.triage.threshold)
-    grouped = set(weigh(mined, rulings).shops)
+    linked = link_shops(workspace)
+    mined, rulings, grouped = linked.mined, linked.rulings, set(linked.evidence.shops)
     suspects = list(select_shops(db, ShopFilter(names=grouped)))
     live = [shop for shop in suspects if shop.state is State.LIVE]
     readable = [shop for shop in live if shop.capture_id not in unreadable]

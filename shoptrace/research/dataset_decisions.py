@@ -9,7 +9,7 @@ from shoptrace.features.identifiers.kinds import is_personal
 from shoptrace.research.anonymous import Anonymiser
 from shoptrace.research.contents import Contents
 from shoptrace.tracking.deciding import Proposal, adopt
-from shoptrace.tracking.regrouping import mine
+from shoptrace.tracking.regrouping import link_shops
 from shoptrace.workspace.decisions import ANALYST_LINKS, DecisionKind, in_force
 from shoptrace.workspace.export_queries import kind_of_value
 from shoptrace.workspace.folder import Workspace
@@ -65,7 +65,7 @@ def _new_links(check: Workspace, contents: Contents) -> Iterator[Proposal]:
             known[link.kind, name].append(holders)
     stored = {(link.kind, link.value) for link in contents.links}
     values = set()
-    for link in mine(check):
+    for link in link_shops(check).mined:
         holders = contents.sites.intersection(link.shops)
         if (
             link.strength is Strength.IGNORED

@@ -10,6 +10,7 @@ from shoptrace.basics.reference_lists import load_lists
 from shoptrace.constraints.mining.analyst_links import analyst_links
 from shoptrace.constraints.mining.evidence import Evidence, Link, Rulings, Strength
 from shoptrace.constraints.mining.miner import find_links
+from shoptrace.constraints.mining.site_facts import SitesByFacts
 from shoptrace.constraints.mining.weighing import weigh
 from shoptrace.records import Grouping
 from shoptrace.tracking.identities import step_since
@@ -45,23 +46,21 @@ class ClusteredShops:
     whole: bool = True  # all shops were grouped anew
 
 
-def mine(workspace: Workspace) -> Sequence[Link]:
-    db, settings = workspace.db, workspace.settings
-    lists = load_lists(settings.evidence.lists)
-    with db.reading():
-        sites, shared = inputs.load_sites(db, settings.triage.threshold, lists)
-        return find_links(sites, settings.evidence, lists=lists, shared=shared)
-
-
 def link_shops(workspace: Workspace, mined: Sequence[Link] | None = None) -> LinkedShops:
     """Mine the links, unless they are given, and weigh them by the decisions in force."""
-    mined = mine(workspace) if mined is None else mined
-    rulings = inputs.load_rulings(workspace.db, workspace.settings.triage.threshold)
-    chosen = load_analyst_values(workspace.db)
-    added = analyst_links(chosen, mined, rulings, workspace.settings.evidence)
-    return LinkedShops(
-        mined, rulings, weigh([*mined, *added], rulings), decisions.revision(workspace.db)
-    )
+    db, settings = workspace.db, workspace.settings
+    with db.reading():
+        facts = inputs.load_site_facts(db, settings.triage.threshold)
+        mined = _mine(workspace, facts) if mined is None else mined
+        rulings, revision = inputs.load_rulings(db, facts), decisions.revision(db)
+        added = [*analyst_links(load_analyst_values(db), mined, rulings, settings.evidence)]
+    return LinkedShops(mined, rulings, weigh([*mined, *added], rulings), revision)
+
+
+def _mine(workspace: Workspace, facts: SitesByFacts) -> Sequence[Link]:
+    lists = load_lists(workspace.settings.evidence.lists)
+    sites, shared = inputs.load_sites(workspace.db, facts, lists)
+    return find_links(sites, workspace.settings.evidence, lists=lists, shared=shared)
 
 
 def cluster_shops(

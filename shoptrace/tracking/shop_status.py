@@ -9,6 +9,7 @@ from itertools import takewhile
 from shoptrace.basics.hosts import is_home
 from shoptrace.basics.progress import track
 from shoptrace.basics.reference_lists import load_lists
+from shoptrace.constraints.mining.site_facts import OLD_DOMAIN
 from shoptrace.features.triage.model import BUNDLED, Assessment, Model
 from shoptrace.features.version import VERSION
 from shoptrace.pages.brands import brands_in, brands_offered, official_brand
@@ -24,7 +25,6 @@ from shoptrace.workspace.nights import NightOutcome
 from shoptrace.workspace.observations import GONE, HostVisit, ShopFacts, ShopStatus
 from shoptrace.workspace.shops import Origin, Role, Verdict
 
-OLD_DOMAIN = 365  # days
 LONG_GONE = 7  # failed nights in a row, after which a shop is tried only as often as it is rendered
 _SHOPS_PER_TRANSACTION = 2000
 

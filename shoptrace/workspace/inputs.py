@@ -10,7 +10,13 @@ from itertools import starmap
 
 from shoptrace.basics.reference_lists import ReferenceLists
 from shoptrace.constraints.mining.evidence import Rulings, SharedValues, Site
-from shoptrace.constraints.mining.site_facts import OLD_DOMAIN, SiteFacts, rulings_from
+from shoptrace.constraints.mining.site_facts import (
+    OLD_DOMAIN,
+    SiteFacts,
+    SitesByFacts,
+    names_where,
+    rulings_from,
+)
 from shoptrace.constraints.mining.tenancy import may_be_customer
 from shoptrace.features.identifiers.kinds import KINDS, spellings
 from shoptrace.records import BackgroundShop, Features, Identifier, Shop
@@ -23,7 +29,6 @@ from shoptrace.workspace.shops import Origin
 
 _IS_SITE = "shops.current AND shops.capture_id IS NOT NULL AND role != 'doorway'"
 _IS_INNOCENT = "(role = 'official' OR verdict = 'legitimate')"
-_AGE = "julianday(last_live) - julianday(registered_at)"
 _FACTS = {
     "is_site": _IS_SITE,
     "is_innocent": _IS_INNOCENT,
@@ -35,8 +40,8 @@ _FACTS = {
     "once_looked_fake": "looked_fake",
     "scores_fake": "fake_score >= :score",
     "scores_honest": "fake_score < :score",
-    "is_old": f"{_AGE} > {OLD_DOMAIN}",
-    "is_new": f"{_AGE} <= {OLD_DOMAIN}",
+    "has_age": "last_live NOT NULL AND registered_at NOT NULL",
+    "is_old": f"julianday(last_live) - julianday(registered_at) > {OLD_DOMAIN}",
 }
 # One number is fetched far sooner than a column for each fact.
 _FACT_BITS = " + ".join(
@@ -44,8 +49,17 @@ _FACT_BITS = " + ".join(
 )
 
 
+def load_site_facts(db: Database, fake_from_score: float) -> SitesByFacts:
+    """Of every host."""
+    names = defaultdict(list)
+    query = f"SELECT name, {_FACT_BITS} FROM shops NOT INDEXED WHERE current"
+    for name, bits in sql.tuples(db, query, {"score": fake_from_score}):
+        names[bits].append(name)
+    return {_facts(bits): names[bits] for bits in names}
+
+
 def load_sites(
-    db: Database, fake_from_score: float, lists: ReferenceLists
+    db: Database, facts: SitesByFacts, lists: ReferenceLists
 ) -> tuple[list[Site], SharedValues]:
     """Every shop and official site that has been seen live, as `find_links` takes them.
 
@@ -55,22 +69,23 @@ def load_sites(
     telling, past = set(sql.column(db, query)), load_past_values(db)
     rows = sql.tuples(
         db,
-        f"""SELECT id, name, last_live, platform, {_FACT_BITS}, planted_url != '',
-                coalesce((SELECT name FROM shops home WHERE id = shops.moved AND current), '')
+        f"""SELECT id, name, last_live, platform, planted_url != '',
+                iif(moved, (SELECT name FROM shops home WHERE id = shops.moved AND current), NULL)
             FROM shops NOT INDEXED WHERE {_IS_SITE}""",
-        {"score": fake_from_score},
     )
-    is_accused, identifier = cache(lambda bits: _facts(bits).is_accused), cache(Identifier)
+    unaccused, identifier = names_where(facts, lambda one: not one.is_accused), cache(Identifier)
     own = "SELECT kind, value, source FROM own_identifiers WHERE shop_id = ? AND current"
     sites, without_values = [], {}
-    for shop_id, name, seen, platform, bits, planted, moved_to in rows:
+    for shop_id, name, seen, platform, planted, moved_to in rows:
         values: tuple[Identifier, ...] = ()
         if planted or shop_id in telling or may_be_customer(name, platform, lists):
             values = tuple(starmap(identifier, sql.tuples(db, own, (shop_id,))))
         else:
             without_values[str(shop_id)] = name
         at = seen and datetime.fromisoformat(seen)
-        site = Site(name, values, at, platform, is_accused(bits), moved_to, bool(planted))
+        site = Site(
+            name, values, at, platform, name not in unaccused, moved_to or "", bool(planted)
+        )
         if shop_id in past:
             earlier = (site._replace(redirects_to="", **one._asdict()) for one in past[shop_id])
             site = site._replace(earlier=tuple(earlier))
@@ -91,17 +106,13 @@ def _shared_values(db: Database, name_by_id: Mapping[str, str]) -> SharedValues:
             yield kind, value, filter(None, map(name_by_id.get, ids.split(",")))
 
 
-def load_rulings(db: Database, fake_from_score: float) -> Rulings:
-    names = defaultdict(list)
-    query = f"SELECT name, {_FACT_BITS} FROM shops NOT INDEXED WHERE current"
-    for name, bits in sql.tuples(db, query, {"score": fake_from_score}):
-        names[bits].append(name)
+def load_rulings(db: Database, facts: SitesByFacts) -> Rulings:
     same, different = (
         [(one.shops[0], one.shops[1]) for one in reversed(in_force(db, kind))]
         for kind in (DecisionKind.SAME, DecisionKind.DIFFERENT)
     )
     ignored = frozenset().union(*(spellings(d.value) for d in in_force(db, DecisionKind.IGNORE)))
-    return rulings_from({_facts(bits): names[bits] for bits in names}, same, different, ignored)
+    return rulings_from(facts, same, different, ignored)
 
 
 def inputs_of_decided_shops(db: Database, fake_from_score: float) -> list[tuple[object, ...]]:

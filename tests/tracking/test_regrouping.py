@@ -10,11 +10,11 @@ from shoptrace.basics.reference_lists import load_lists
 from shoptrace.constraints.mining.miner import find_links
 from shoptrace.pipeline import cluster_workspace
 from shoptrace.records import Capture, Features, Hop, Identifier, Page, PageKind, State
-from shoptrace.tracking.regrouping import link_shops, mine
+from shoptrace.tracking.regrouping import link_shops
 from shoptrace.tracking.shop_status import StatusUpdater
 from shoptrace.workspace import captures, nights, sql
 from shoptrace.workspace.folder import Workspace
-from shoptrace.workspace.inputs import load_sites
+from shoptrace.workspace.inputs import load_site_facts, load_sites
 from shoptrace.workspace.links import links_that_differ
 from shoptrace.workspace.programs import recount
 from shoptrace.workspace.shops import Origin
@@ -72,10 +72,12 @@ def test_the_shared_values_give_the_links_that_all_values_give(tmp_path, seed):
         random, db = Random(seed), workspace.db
         for day in range(4):
             store_random_night(workspace, random, day)
-            sites, _ = load_sites(db, 0.5, load_lists())
+            sites, _ = load_sites(db, load_site_facts(db, 0.5), load_lists())
             whole = [with_all_values(db, site) for site in sites]
             assert whole != sites
-            assert mine(workspace) == find_links(whole, workspace.settings.evidence) != ()
+            assert (
+                link_shops(workspace).mined == find_links(whole, workspace.settings.evidence) != ()
+            )
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -1,12 +1,11 @@
 """Why a shared value may say nothing about who runs the shops."""
 
-import ipaddress
 import re
 from collections.abc import Iterable
 from functools import cache
 
 from shoptrace.basics.hosts import owner_domain
-from shoptrace.basics.reference_lists import ReferenceLists
+from shoptrace.basics.reference_lists import Networks, ReferenceLists
 from shoptrace.features.identifiers.accounts import ACCOUNTS
 from shoptrace.features.identifiers.kinds import KINDS, base_kind
 from shoptrace.features.identifiers.payees import PAYEE_KINDS
@@ -25,10 +24,12 @@ _FILLER_ID = (
 )
 _FILLER_PHONE = r"123456|234567|345678|456789|987654|876543|(\d)\1{6}|^\+1555"
 _FILLER_PAYEE = r"1234567|9876543|(?i:x{5})|^[A-Z]*(?:\d\d)?(\d)\1+$"
-_PRIVATE_NETWORKS = [
-    ipaddress.ip_network(network)
-    for network in ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "100.64.0.0/10", "fc00::/7")
-]
+_NOT_PUBLIC = Networks(
+    [
+        *("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "100.64.0.0/10", "fc00::/7"),
+        *("127.0.0.0/8", "::1", "0.0.0.0", "::", "169.254.0.0/16", "fe80::/10"),
+    ]
+)
 
 
 def objection(kind: str, value: str, lists: ReferenceLists) -> str:
@@ -91,11 +92,7 @@ def _ip_objection(ip: str, lists: ReferenceLists) -> str:
         return "an address of a CDN or a shop platform"
     if ip in lists.parking_addresses:
         return "an address of a parking service"
-    address = ipaddress.ip_address(ip)
-    is_local = address.is_loopback or address.is_unspecified or address.is_link_local
-    if is_local or any(address in network for network in _PRIVATE_NETWORKS):
-        return "not a public address"
-    return ""
+    return "not a public address" if ip in _NOT_PUBLIC else ""
 
 
 def is_privacy_service(contact: Iterable[Identifier], lists: ReferenceLists) -> bool:

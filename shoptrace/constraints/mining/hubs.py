@@ -6,7 +6,7 @@ together, and may tie that many for each of them.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 
@@ -37,21 +37,23 @@ class _Hub:
     shops: Witness
     sides: dict[int | None, _Side]
     side_of: Callable[[str], _Side | None]
+    different: Sequence[Pair]  # the decisions that may concern it
 
 
 def hold_back_bridges(hard: HardLinks, rulings: Rulings) -> None:
     """Holding one shop back can leave another as the only witness, so it goes on until none is."""
     answers, count = _Answers(hard, rulings), len(hard.mined)
-    for component in overlapping([*map(hard.shops_on, range(count)), *rulings.same]):
+    apart = sorted((min(pair), max(pair)) for pair in rulings.different)
+    sets: list[Collection[str]] = [*map(hard.shops_on, range(count)), *rulings.same]
+    for component in overlapping(sets):
         positions = [position for position in component if position < count]
-        if (
-            not positions[1:]
-            or len(set().union(*map(hard.shops_on, positions))) < _FEWEST_WITH_A_HUB
-        ):
+        shops = set[str]().union(*map(sets.__getitem__, component)) if positions[1:] else ()
+        if len(shops) < _FEWEST_WITH_A_HUB:
             continue
         same = [rulings.same[position - count] for position in component[len(positions) :]]
+        different = [pair for pair in apart if pair[0] in shops and pair[1] in shops]
         while True:
-            graph = _Graph(hard, positions, same, answers.shops)
+            graph = _Graph(hard, positions, same, different)
             views = (witnesses(hard, graph.links_of) for witnesses in (_twins, _collectors))
             if not any(answers.settle(graph.hubs(view)) for view in views if view):
                 break
@@ -89,9 +91,10 @@ class _Graph:
     """
 
     def __init__(
-        self, hard: HardLinks, positions: Iterable[int], same: Sequence[Pair], decided: Set[str]
+        self, hard: HardLinks, positions: Iterable[int], same: list[Pair], different: list[Pair]
     ) -> None:
-        self._hard, self._same = hard, same
+        self._hard, self._same, self._different = hard, same, different
+        decided = set[str]().union(*same, *different)
         self._on = {p: shops for p in positions if len(shops := hard.shops_on(p)) > 1}
         counts = Counter(chain.from_iterable(self._on.values()))
         tying = {shop for shop, count in counts.items() if count > 1}
@@ -129,7 +132,11 @@ class _Graph:
                     own = sum(p in firm and not targets[p].isdisjoint(witness) for p in links)
                     established = shops[name][piece] > 1 and firm_links[name][piece] > own
                     sides[piece] = _Side(established, links)
-            return _Hub(witness, sides, lambda s: sides.get(search.piece_of(node.get(s, s), name)))
+
+            def side_of(shop: str) -> _Side | None:
+                return sides.get(search.piece_of(node.get(shop, shop), name))
+
+            return _Hub(witness, sides, side_of, self._different)
 
         found = (hub(w) for w in witnesses if w[0] in shops)
         return [one for one in found if _is_too_much(one.sides.values(), len(one.shops))]
@@ -156,9 +163,7 @@ class _Answers:
     def __init__(self, hard: HardLinks, rulings: Rulings) -> None:
         self._hard = hard
         self._same = partners(rulings.same)
-        self._different = sorted(map(sorted, rulings.different))
         self._chain = {shop: group[0] for group in components(rulings.same) for shop in group}
-        self.shops = set[str]().union(*rulings.same, *rulings.different)
         self._changed = False
 
     def settle(self, hubs: Sequence[_Hub]) -> bool:
@@ -185,11 +190,11 @@ class _Answers:
 
     def _denied(self, hub: _Hub) -> Iterator[tuple[_Side, tuple[str, str]]]:
         """A `different` parts the hub from a side, or two sides: then the weaker one gives way."""
-        for pair in self._different:
+        for pair in hub.different:
             sides = [side for shop in pair if (side := hub.side_of(shop))]
             is_of_hub = sides and any(shop in hub.shops for shop in pair)
             if is_of_hub or (sides[1:] and sides[0] is not sides[1]):
-                yield min(sides, key=self._strength), (pair[0], pair[1])
+                yield min(sides, key=self._strength), pair
 
     def _strength(self, side: _Side) -> tuple[bool, float]:
         return side.confirmed, sum(self._hard.mined[position].weight for position in side.links)

@@ -1,6 +1,7 @@
 """Which part a site plays in linking, given what triage and analysts have made of it."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
@@ -22,8 +23,8 @@ class SiteFacts(NamedTuple):
     once_looked_fake: bool
     scores_fake: bool  # a site without a score has neither this nor the next
     scores_honest: bool
-    is_old: bool  # a domain without a date has neither this nor the next
-    is_new: bool
+    has_age: bool
+    is_old: bool
 
     @property
     def takes_part(self) -> bool:
@@ -44,22 +45,25 @@ class SiteFacts(NamedTuple):
         return not self.is_suspect or (self.is_swept and self.looks_honest and self.is_old)
 
 
+SitesByFacts = Mapping[SiteFacts, Collection[str]]
+
+
+def names_where(sites: SitesByFacts, test: Callable[[SiteFacts], bool]) -> frozenset[str]:
+    return frozenset(chain.from_iterable(sites[facts] for facts in sites if test(facts)))
+
+
 def rulings_from(
-    sites: Mapping[SiteFacts, Collection[str]],
-    same: Pairs,
-    different: Pairs,
-    ignored_values: frozenset[str],
+    sites: SitesByFacts, same: Pairs, different: Pairs, ignored_values: frozenset[str]
 ) -> Rulings:
     """A decision about a pair counts only while both take part."""
-
-    def names(test: Callable[[SiteFacts], bool]) -> frozenset[str]:
-        return frozenset(chain.from_iterable(sites[facts] for facts in sites if test(facts)))
-
+    names = partial(names_where, sites)
     left_out = names(lambda one: not one.takes_part)
     innocents = names(lambda one: one.is_site and one.is_innocent)
     same = tuple(filter(left_out.isdisjoint, same))
     return Rulings(
-        suspects=names(lambda one: not one.is_cleared).union(*same),
+        suspects=frozenset(
+            chain(*(sites[facts] for facts in sites if not facts.is_cleared), *same)
+        ),
         innocents=innocents,
         removed=left_out - innocents,
         ignored_values=ignored_values,
@@ -68,5 +72,5 @@ def rulings_from(
         honest_looking=names(lambda one: one.is_suspect and one.looks_honest).difference(*same),
         long_registered=names(lambda one: one.is_cleared and one.is_old),
         former_suspects=names(lambda one: not one.is_suspect and one.once_looked_fake),
-        newly_registered=names(lambda one: not one.is_suspect and one.is_new),
+        newly_registered=names(lambda one: one.has_age and not (one.is_suspect or one.is_old)),
     )
