@@ -6,19 +6,23 @@ from random import Random
 
 import pytest
 
+from benchmarks import scale_workspace
 from shoptrace.basics.reference_lists import load_lists
+from shoptrace.clustering import bcubed_scores
+from shoptrace.constraints.mining.evidence import Strength
 from shoptrace.constraints.mining.miner import find_links
 from shoptrace.pipeline import cluster_workspace
 from shoptrace.records import Capture, Features, Hop, Identifier, Page, PageKind, State
+from shoptrace.tracking import regrouping
 from shoptrace.tracking.regrouping import link_shops
 from shoptrace.tracking.shop_status import StatusUpdater
 from shoptrace.workspace import captures, nights, sql
 from shoptrace.workspace.folder import Workspace
 from shoptrace.workspace.inputs import load_site_facts, load_sites
-from shoptrace.workspace.links import links_that_differ
+from shoptrace.workspace.links import links_of_shop, links_that_differ
 from shoptrace.workspace.programs import recount
-from shoptrace.workspace.shops import Origin
-from tests.builders import AT, programs_of
+from shoptrace.workspace.shops import Origin, get_shop
+from tests.builders import AT, programs_of, rule
 
 DOMAINS = [f"shop{letter}.test" for letter in "abcdefghijklmnopqrstuvwx"]
 NAMES = [
@@ -103,3 +107,41 @@ def test_what_is_stored_bit_by_bit_is_what_was_found(tmp_path, seed):
             recount(db)
             assert sql.tuples(db, "SELECT * FROM programs").fetchall() == counted
         assert sql.column(db, "SELECT id FROM runs") == [4]
+
+
+@pytest.fixture
+def invented(tmp_path, monkeypatch):
+    """It is treated as a large one: most shops are twins, and a decision regroups only a part."""
+    monkeypatch.setattr(scale_workspace, "_MOST_WITHOUT_TWINS", 0)
+    monkeypatch.setattr(scale_workspace, "_PROFILES", 50)
+    monkeypatch.setattr(regrouping, "_SMALL_WORKSPACE", 0)
+    scale_workspace.build(tmp_path, 400)
+    with Workspace(tmp_path) as workspace:
+        cluster_workspace(workspace)
+        yield workspace
+
+
+def test_an_invented_workspace_has_the_programs_of_its_labels_after_a_night(invented):
+    scale_workspace.change_by_a_night(invented, 0.05)
+    program_of = {s: shops[0] for shops in cluster_workspace(invented).programs for s in shops}
+    labels = scale_workspace.true_labels(invented.path)
+    assert len(labels) == 408
+    assert bcubed_scores([*labels.values()], [program_of.get(s, s) for s in labels]).f > 0.97
+    assert not sql.execute(invented.db, "PRAGMA foreign_key_check").fetchall()
+
+
+def test_a_shop_that_leaves_a_soft_link_has_only_its_own_program_regrouped(invented, monkeypatch):
+    db, scopes, group_stored = invented.db, [], regrouping.group_stored
+    monkeypatch.setattr(
+        regrouping, "group_stored", lambda *given: scopes.append(given[-1]) or group_stored(*given)
+    )
+    soft = (x for x in link_shops(invented).evidence.links if x.strength is Strength.SOFT)
+    hosted, members = (
+        max(soft, key=lambda x: len(x.shops)).shops,
+        set().union(*programs_of(invented)),
+    )
+    lone = next(name for name in hosted if name not in members)
+    rule(invented, "remove", lone)
+    assert members.intersection(hosted)
+    assert members.isdisjoint(scopes[0])
+    assert not links_of_shop(db, get_shop(db, lone).id)
