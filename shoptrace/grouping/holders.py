@@ -28,7 +28,8 @@ class HeldKeys(NamedTuple):
         for batch in shops.batches():
             keys += keys_of(unpack(b"".join(batch))).data
             lengths += map(len, batch)
-        return cls(np.frombuffer(keys, np.uint32), np.array(lengths, np.int64) // 8, shops.seeds)
+        seeds = shops.seeds[shops.stored_order]
+        return cls(np.frombuffer(keys, np.uint32), np.array(lengths, np.int64) // 8, seeds)
 
     def followed_by(self, other: "HeldKeys") -> "HeldKeys":
         keys, lengths = np.append(self.keys, other.keys), np.append(self.lengths, other.lengths)
@@ -50,14 +51,14 @@ class HeldKeys(NamedTuple):
         return self.seeds[np.searchsorted(self.lengths.cumsum(), np.concatenate(found), "right")]
 
 
-def hold_any(shops: ShopReader, tokens: Tokens) -> NDArray[np.bool_]:
-    """Which of the shops have one of the tokens. Unlike a key, a token never matches by chance."""
+def holding_any(shops: ShopReader, tokens: Tokens) -> Ints:
+    """The positions of those that have one of the tokens. Only keys can match by chance."""
     index, holds = Index(distinct_keys(tokens)), list[bool]()
     for batch in shops.batches():
         at = np.flatnonzero(index.find(scrambled(unpack(b"".join(batch)))) >= 0)
         before_end = np.searchsorted(at, np.cumsum(list(map(len, batch))) // 8)
         holds += (np.diff(before_end, prepend=0) > 0).tolist()
-    return np.array(holds, bool)
+    return shops.stored_order[np.array(holds, bool)]
 
 
 @kernel

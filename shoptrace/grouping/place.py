@@ -106,7 +106,7 @@ def _nearest(new: Shop, shops: ShopReader, table: Commonness) -> list[tuple[str,
         holder = np.repeat(np.arange(len(some)), [len(unpack(each)) for each in some])
         found = index.find(scrambled(unpack(b"".join(some))))
         held += np.bincount(holder, weights[found], len(some)).tolist()
-    most = np.argsort(np.negative(held), kind="stable")[:_SHORTLIST]
+    most = shops.stored_order[np.lexsort((shops.stored_order, np.negative(held)))[:_SHORTLIST]]
     shortlist = shops.load(shops.take(most).names)
     similarity = similarities(new.tokens, shortlist, table).tolist()
     ranked = [(shop.name, s) for shop, s in zip(shortlist, similarity, strict=True) if s > 0]

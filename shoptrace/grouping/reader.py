@@ -23,6 +23,7 @@ class ShopReader:
 
     names: Sequence[str]
     seeds: Tokens
+    places: Ints  # of their tokens in the storage
     checksums: Tokens  # of each one's name and tokens
     software: Tokens  # the token of each one's software, or 0
     load: Load
@@ -30,7 +31,7 @@ class ShopReader:
     @classmethod
     def of(cls, shops: Sequence[Shop]) -> Self:
         by_name = {shop.name: shop for shop in shops}
-        listed = ((shop.name, shop.tokens, shop.tokens[-8:]) for shop in by_name.values())
+        listed = ((shop.name, 0, shop.tokens, shop.tokens[-8:]) for shop in by_name.values())
         return cls.listed(listed, lambda names: [by_name[name] for name in names])
 
     @classmethod
@@ -40,17 +41,18 @@ class ShopReader:
         return shops.take(np.argsort(np.array(shops.names, np.int64)))
 
     @classmethod
-    def listed(cls, shops: Iterable[tuple[str, bytes, bytes]], load: Load) -> Self:
-        """Given each one's name, something that changes when its tokens do, and its last token."""
-        names, seeds, checksums, ends = [], array("Q"), array("Q"), bytearray()
-        for name, version, end in shops:
+    def listed(cls, shops: Iterable[tuple[str, int, bytes, bytes]], load: Load) -> Self:
+        """Given each one's name, place, something that changes with its tokens, and last token."""
+        names, seeds, places, checksums, ends = [], array("Q"), array("q"), array("Q"), bytearray()
+        for name, place, version, end in shops:
             names.append(name)
             seeds.append(seed := seed_of(name))
+            places.append(place)
             checksums.append(xxh3_64_intdigest(version, seed))
             ends += end or bytes(8)
         last = unpack(bytes(ends))  # the software is the last view
         software = last * (views_of(last) == View.SOFTWARE)
-        reader = cls(names, np.array(seeds, "u8"), np.array(checksums, "u8"), software, load)
+        reader = cls(names, np.array(seeds), np.array(places), np.array(checksums), software, load)
         return reader.take(np.argsort(reader.seeds, kind="stable"))
 
     def __len__(self) -> int:
@@ -61,6 +63,7 @@ class ShopReader:
             self,
             names=list(map(self.names.__getitem__, positions.tolist())),
             seeds=self.seeds[positions],
+            places=self.places[positions],
             checksums=self.checksums[positions],
             software=self.software[positions],
         )
@@ -72,9 +75,15 @@ class ShopReader:
     def only(self, names: Container[str]) -> Self:
         return self.take(self.positions(names))
 
+    @property
+    def stored_order(self) -> Ints:
+        return np.argsort(self.places, kind="stable")
+
     def batches(self) -> Iterator[list[bytes]]:
+        """The tokens of each shop in `stored_order`, in which a disk gives them soonest."""
+        order = self.stored_order
         for at in range(0, len(self), _SHOPS_AT_ONCE):
-            names = self.names[at : at + _SHOPS_AT_ONCE]
+            names = [self.names[position] for position in order[at : at + _SHOPS_AT_ONCE].tolist()]
             tokens = {shop.name: shop.tokens for shop in self.load(names)}
             yield [tokens[name] for name in names]
 

@@ -44,11 +44,12 @@ class LinkVectors(NamedTuple):
         return cls(tokens[order], values[order].astype(np.float32), shop[order])
 
     def take(self, shops: Ints) -> "LinkVectors":
-        """Those of some shops, which are given in ascending order and numbered anew."""
-        kept = np.isin(self.shop, shops)
-        return LinkVectors(
-            self.tokens[kept], self.values[kept], np.searchsorted(shops, self.shop[kept])
-        )
+        """Those of some shops, which are numbered anew in the order given."""
+        number = np.full(max(shops.max(initial=0), self.shop.max(initial=0)) + 1, -1)
+        number[shops] = np.arange(len(shops))
+        kept = np.flatnonzero(number[self.shop] >= 0)
+        kept = kept[np.argsort(number[self.shop[kept]], kind="stable")]
+        return LinkVectors(self.tokens[kept], self.values[kept], number[self.shop[kept]])
 
 
 def weigh_shops(
@@ -59,7 +60,8 @@ def weigh_shops(
     vocabulary: Vocabulary | None = None,
 ) -> Clusters:
     """Each shop on its own. A token that is not in the vocabulary counts only in its presence."""
-    links = links or LinkVectors.of(())
+    order = shops.stored_order
+    links = (links or LinkVectors.of(())).take(order)
     vocabulary = vocabulary or Vocabulary.empty().plus(
         np.append(shared_tokens(shops), links.tokens)
     )
@@ -68,7 +70,7 @@ def weigh_shops(
     all_numbers, all_values, first = bytearray(), bytearray(), 0  # these grow without a copy
     for batch in shops.batches():
         here = slice(first, first + len(batch))
-        tokens, values, shop, presence[here] = vectors(batch, table, model)
+        tokens, values, shop, presence[order[here]] = vectors(batch, table, model)
         linked = slice(*np.searchsorted(links.shop, [here.start, here.stop]))
         at = np.searchsorted(shop, links.shop[linked] - first, "right")
         tokens = np.insert(tokens, at, links.tokens[linked])
@@ -77,7 +79,7 @@ def weigh_shops(
         kept, numbers = vocabulary.number(tokens)
         cell, cells = shop[kept] * COLUMNS + views_of(tokens[kept]), len(batch) * COLUMNS
         lengths[here] = np.bincount(cell, minlength=cells).reshape(-1, COLUMNS)
-        own[here] = np.bincount(cell, values[kept] ** 2, cells).reshape(-1, COLUMNS)
+        own[order[here]] = np.bincount(cell, values[kept] ** 2, cells).reshape(-1, COLUMNS)
         all_numbers += numbers.data
         all_values += values[kept].data
         first = here.stop
@@ -88,4 +90,4 @@ def weigh_shops(
         vocabulary.used,
     )
     ids = np.random.default_rng().integers(2**64, size=len(shops), dtype=np.uint64)
-    return Clusters.of_one_shop_each(rows, presence, own, ids)
+    return Clusters.of_one_shop_each(rows.take(np.argsort(order)), presence, own, ids)

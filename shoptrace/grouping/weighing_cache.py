@@ -17,7 +17,7 @@ from shoptrace.features.views.tokens import Tokens, unpack
 from shoptrace.grouping.cache import Cache
 from shoptrace.grouping.clusters import Clusters
 from shoptrace.grouping.commonness import Commonness, Keys, joined, keys_of
-from shoptrace.grouping.holders import HeldKeys, hold_any
+from shoptrace.grouping.holders import HeldKeys, holding_any
 from shoptrace.grouping.index import positions_in, scrambled
 from shoptrace.grouping.reader import ShopReader
 from shoptrace.grouping.rows import POOL, Rows
@@ -132,7 +132,7 @@ def _rows_that_hold(
     new = joined(last.vocabulary.unknown(unpack(b"".join(batch))) for batch in changed.batches())
     row[holders(table.recounted_since(*last.table))] = -1
     likely = holders(keys_of(new))
-    row[likely[hold_any(shops.take(likely), new)]] = -1
+    row[likely[holding_any(shops.take(likely), new)]] = -1
     return row if serve(row) else None
 
 

@@ -136,9 +136,10 @@ def load_shops(db: Database, names: Iterable[str]) -> list[Shop]:
     return [Shop(name, tokens) for name, tokens in _of_last_live(db, "tokens", names)]
 
 
-def list_shops(db: Database, names: Iterable[str]) -> Iterable[tuple[str, bytes, bytes]]:
-    """For each of `load_shops`: its name, which features it has, and the last of its tokens."""
-    columns = "CAST(features.version || ' ' || features.content AS BLOB), substr(tokens, -8)"
+def list_shops(db: Database, names: Iterable[str]) -> Iterable[tuple[str, int, bytes, bytes]]:
+    """For each of `load_shops`: its name, its features' row and version, and its last token."""
+    version = "CAST(features.version || ' ' || features.content AS BLOB)"
+    columns = f"features.rowid, {version}, substr(tokens, -8)"
     return _of_last_live(db, columns, names, "INDEXED BY features_in_brief")
 
 

@@ -42,7 +42,9 @@ def cache(tmp_path):
 
 
 def read(tokens):
-    return ShopReader.of([Shop(f"s{number}.example", one) for number, one in tokens.items()])
+    """Stored in another order for each set of shops, which must make no difference."""
+    shops = ShopReader.of([Shop(f"s{number}.example", one) for number, one in tokens.items()])
+    return replace(shops, places=np.random.default_rng(shops.seeds.sum()).permutation(len(shops)))
 
 
 def mixed(a, b, random):
@@ -76,6 +78,13 @@ def test_nights_from_the_cache_equal_full_runs(pages, cache, weighed, seed):
         assert group_shops(*inputs, table=table, cache=cache) == full
     assert weighed()[0] == 300
     assert np.median(weighed()) < 40
+
+
+def test_the_order_in_which_shops_are_stored_makes_no_difference(pages):
+    shops = read(dict(enumerate(pages[40:80])))
+    links = LinkVectors.of([SoftLink(np.array([3, 9, 30]), 0.5, 2**40)])
+    in_order = replace(shops, places=np.arange(len(shops)))
+    assert_same_overlaps(*(weigh_shops(one, bundled(), links=links) for one in (shops, in_order)))
 
 
 def test_a_newcomer_finds_the_tokens_that_were_one_shops_alone(pages, cache, weighed):
