@@ -1,8 +1,12 @@
 import asyncio
+import os
+import signal
 import subprocess
+from pathlib import Path
 
 import psutil
 import pytest
+from playwright.async_api import TimeoutError as PlaywrightTimeoutError
 from playwright.async_api import async_playwright
 
 from shoptrace.basics.errors import ShoptraceError
@@ -38,12 +42,16 @@ def states(host, network, **capture):
     return [features.state for _, features in visit_all([Target(host)], settings)]
 
 
-def test_pages_are_sandboxed_and_never_roots(monkeypatch, tmp_path):
+@pytest.fixture
+def with_sandbox():
     as_nobody = {"user": 65534} if is_root() else {}
     if subprocess.run(["unshare", "--user", "true"], check=False, **as_nobody).returncode:
         pytest.skip("this machine allows no sandbox")
     if is_root() and not find_browser(CaptureSettings()):
         pytest.skip("it needs a Chromium on PATH")
+
+
+def test_pages_are_sandboxed_and_never_roots(with_sandbox, monkeypatch, tmp_path):
     monkeypatch.setenv("TMPDIR", str(tmp_path))  # which is closed to other users
 
     async def renderers():
@@ -60,6 +68,46 @@ def test_pages_are_sandboxed_and_never_roots(monkeypatch, tmp_path):
 
     lines = asyncio.run(renderers())
     assert len(lines) > 1 and not any("--no-sandbox" in line for line in lines)
+
+
+def test_one_failed_start_is_not_taken_for_a_missing_sandbox(with_sandbox, monkeypatch):
+    start, tries = Chromium._start, []
+
+    async def slow_at_first(self, path, *, sandbox):
+        tries.append(sandbox)
+        if len(tries) == 1:
+            raise PlaywrightTimeoutError("Timeout 180000ms exceeded.")
+        return await start(self, path, sandbox=sandbox)
+
+    async def run():
+        async with async_playwright() as playwright:
+            chromium = Chromium(playwright, CaptureSettings(), "http://x.test", own_pages=False)
+            return (await chromium.running()).is_connected()
+
+    monkeypatch.setattr(Chromium, "_start", slow_at_first)
+    assert asyncio.run(run()) and tries[-1]
+
+
+@pytest.mark.skipif(not is_root(), reason="only root's browser gets a folder from us")
+def test_no_folder_of_a_stopped_or_killed_browser_stays():
+    def start():
+        command = [sandbox.AS_NOBODY, "-c", 'echo "$HOME"; exec sleep 600']
+        env = {**os.environ, "SHOPTRACE_BROWSER": "sh"}
+        process = subprocess.Popen(command, env=env, stdout=subprocess.PIPE, process_group=0)
+        return process, Path(process.stdout.readline().decode().strip())
+
+    def end(process, how):
+        os.killpg(process.pid, how)
+        process.communicate()
+
+    (killed, left), (running, in_use) = start(), start()
+    end(killed, signal.SIGKILL)
+    later, home = start()
+    found = left.exists(), in_use.exists()
+    end(running, signal.SIGTERM)
+    end(later, signal.SIGHUP)
+    assert found == (False, True)
+    assert not in_use.exists() and not home.exists()
 
 
 def test_without_a_sandbox_only_the_users_own_pages_are_opened(browser):

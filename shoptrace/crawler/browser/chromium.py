@@ -74,10 +74,8 @@ class Chromium:
 
     async def _launch(self) -> Browser:
         path = find_browser(self.settings)
-        # Playwright's own browser lies in root's home, where no other user can start it.
-        if self.settings.sandbox and (path or not is_root()):
-            with suppress(PlaywrightError):
-                return await self._start(path, sandbox=True)
+        if browser := await self._sandboxed(path):
+            return browser
         name = browser_name(self.settings)
         try:
             browser = await self._start(path, sandbox=False)
@@ -85,12 +83,21 @@ class Chromium:
             if not path and "Executable doesn't exist" in error.message:
                 raise NoBrowserError from None
             raise ShoptraceError(f"{name} does not start: {error.message[-600:]}") from None
-        if self.settings.sandbox and not self._own_pages:
-            await browser.close()
-            raise NoSandboxError(
-                f"{name} cannot start its sandbox, so no shop is opened. {sandbox_advice(path)}"
-            )
-        return browser
+        if self._own_pages or not self.settings.sandbox:
+            return browser
+        await browser.close()
+        if browser := await self._sandboxed(path):  # the machine may only have been too busy
+            return browser
+        raise NoSandboxError(
+            f"{name} cannot start its sandbox, so no shop is opened. {sandbox_advice(path)}"
+        )
+
+    async def _sandboxed(self, path: Path | None) -> Browser | None:
+        # Playwright's own browser lies in root's home, where no other user can start it.
+        if self.settings.sandbox and (path or not is_root()):
+            with suppress(PlaywrightError):
+                return await self._start(path, sandbox=True)
+        return None
 
     async def _start(self, path: Path | None, *, sandbox: bool) -> Browser:
         as_nobody = sandbox and is_root()
