@@ -1,5 +1,6 @@
 """Which shops a user asks for, and which of them must be left out."""
 
+import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -50,6 +51,7 @@ class Choice:
     brand: str
     group: str
     asked_program: str  # its label, even if it has since merged into `program`
+    asked_list: str = ""  # a hash of all the names in it, even those that are left out
     left_out: tuple[Omission, ...] = ()  # of the shops that were named
     problems: tuple[str, ...] = ()  # unreadable lines of their list, and how many are unknown
 
@@ -123,6 +125,7 @@ def _read(shops: ShopList) -> UrlList:
 
 def _only_listed(db: Database, choice: Choice, listed: UrlList) -> Choice:
     names, wanted = set(map(shop_name, listed.urls)), choice.wanted
+    asked = hashlib.sha256(" ".join(sorted(names)).encode()).hexdigest()[:32]
     conditions = (
         (ShopFilter(), _NOT_STORED),
         (ShopFilter(program=wanted.program), f"as not in {program_label(wanted.program)}"),
@@ -139,6 +142,7 @@ def _only_listed(db: Database, choice: Choice, listed: UrlList) -> Choice:
     return replace(
         choice,
         wanted=replace(wanted, names=sorted(names)),
+        asked_list=asked,
         left_out=tuple(left_out),
         problems=(*listed.skipped, *lack),
     )

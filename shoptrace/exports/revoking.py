@@ -31,7 +31,8 @@ class Revocations:
     def __init__(self, selection: Selection, format: str, min_score: float | None) -> None:
         self._selection, self._format, self._min_score = selection, format, min_score
         earlier = exported_indicators(selection.db, format, _heard_of(selection, format))
-        cleared = _cleared(selection, [one for one in earlier if not one.revoked_at])
+        cleared = _cleared(selection, earlier)
+        self._heard = {one[:2] for one in earlier}
         self._mentions: dict[tuple[str, int], set[str]] = defaultdict(set)
         revoked = {}
         for one in earlier:
@@ -64,6 +65,12 @@ class Revocations:
         selection = self._selection
         save_indicators(selection.db, self._format, selection.case, accused, self.revoked)
 
+    def left_standing(self) -> list[str]:
+        """The addresses that only the export of another selection can revoke."""
+        others = exported_indicators(self._selection.db, self._format, None)
+        others = [one for one in others if one[:2] not in self._heard]
+        return sorted({address for address, _ in _cleared(self._selection, others)})
+
     def _named_by(self, one: Indicator) -> list[str]:
         return sorted(self._mentions[one[:2]])
 
@@ -83,6 +90,11 @@ def select_with_revocations(
     selection.notes.extend(tally(selection.left_out))
     if revoked := sorted({one.address for one in revocations.revoked}):
         selection.notes.append(f"It revokes earlier accusations of {first_few(revoked, 5)}.")
+    if standing := revocations.left_standing():
+        selection.notes.append(
+            f"Other exports still accuse {first_few(standing, 5)}. To revoke that, repeat them "
+            "with the same program, brand or list of shops."
+        )
     return selection, revocations
 
 
@@ -101,9 +113,9 @@ def _heard_of(selection: Selection, format: str) -> list[str] | None:
     return [selection.case] if selection.case.strip() else None
 
 
-def _cleared(selection: Selection, standing: list[Indicator]) -> set[tuple[str, int]]:
+def _cleared(selection: Selection, exported: list[Indicator]) -> set[tuple[str, int]]:
     """Each is judged as its export judged it, so leaving out `min_score` takes nothing back."""
-    cleared = set()
+    cleared, standing = set(), [one for one in exported if not one.revoked_at]
     for min_score in {one.min_score for one in standing}:
         alike = [one for one in standing if one.min_score == min_score]
         shops = select_shops(selection.db, ShopFilter(names={one.shop for one in alike}))

@@ -80,7 +80,7 @@ class Selection:
     def case(self) -> str:
         """The same whenever the same is asked for, whichever shops that gives."""
         choice = self.choice
-        narrower = filter(None, (choice.group, *(choice.wanted.names or ())))
+        narrower = filter(None, (choice.group, choice.asked_list))
         return " ".join([choice.asked_program, self.brand, *narrower])
 
     def note_damage(self, part: str, error: DamagedFileError) -> None:

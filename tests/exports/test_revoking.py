@@ -6,7 +6,8 @@ import pytest
 
 import shoptrace
 from shoptrace.exports import export
-from shoptrace.exports.choosing import NothingToExportError
+from shoptrace.exports.choosing import NothingToExportError, choose_shops
+from shoptrace.exports.selection import select
 from tests.builders import filled, rule, shop
 from tests.exports.case import ACCUSED, EMAIL, PROGRAM
 from tests.exports.test_accusing import bundle, event
@@ -62,6 +63,36 @@ def test_only_those_who_were_told_of_a_shop_learn_of_its_revocation(workspace, p
     rule(workspace, "remove", "lone.example")
     assert told.receive() == ["a.example"]
     assert other.receive() == sorted(PROGRAM) and "lone.example" not in path.read_text()
+
+
+@pytest.mark.parametrize("narrower", [{"program": "P-0001"}, {"group": "E-0001"}])
+def test_a_list_is_the_same_export_whichever_of_its_shops_are_left_out(workspace, path, narrower):
+    recipient = Recipient(workspace, path, shops=["a.example", "b.example"], **narrower)
+    assert recipient.receive() == ["a.example", "b.example"]
+    rule(workspace, "legitimate", "b.example")
+    assert recipient.receive() == ["a.example"]
+
+
+def test_a_list_of_unknown_shops_learns_of_no_others(workspace, path):
+    export(workspace, path)
+    rule(workspace, "legitimate", "b.example")
+    with pytest.raises(NothingToExportError):
+        export(workspace, path, shops=["unknown.example"])
+
+
+def test_the_record_of_an_export_does_not_repeat_its_list(workspace, path):
+    names = [f"s{number}.example" for number in range(50)]
+    assert len(select(workspace, choose_shops(workspace.db, shops=[*ACCUSED, *names])).case) < 50
+
+
+def test_a_list_without_the_cleared_shop_says_what_still_accuses_it(workspace, path):
+    def warns(*shops):
+        return "still accuse lone.example" in " ".join(export(workspace, path, shops=shops).notes)
+
+    assert not warns("lone.example", "a.example") and not warns("a.example")
+    rule(workspace, "legitimate", "lone.example")
+    assert warns("a.example")
+    assert not warns("lone.example", "a.example") and not warns("a.example")
 
 
 @pytest.mark.parametrize("choice", [{}, {"program": "P-0001"}, {"group": "E-0001"}])
