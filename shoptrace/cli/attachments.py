@@ -84,4 +84,4 @@ def detach(
         copy = opened.files.path(one.file)
     say(f"Detached {one.name} from {one.subject}{'' if copy.exists() else ', and erased it'}.")
     if copy.exists():
-        say(f"Unless a pack has held it, a night erases {copy} within {stored.DAYS_KEPT} days.")
+        say(f"Unless a pack has held it, a night erases {copy} after {stored.DAYS_KEPT} days.")

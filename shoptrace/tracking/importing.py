@@ -1,6 +1,5 @@
 """Brings captures that were made elsewhere into a workspace."""
 
-import shutil
 from collections import defaultdict
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
@@ -92,11 +91,10 @@ def extract_outdated(workspace: Workspace) -> list[str]:
     StatusUpdater(workspace).refresh_if_rules_changed()
     outdated = {*outdated_captures(db), *take_unread_by_other_versions(db)}
     failures = _read_again(workspace, sorted(outdated))
-    if is_outdated(model := workspace.path / MODEL_FILE) and judged_shops(db):
-        from shoptrace.tracking.retraining import learn_from_verdicts
+    if is_outdated(workspace.path / MODEL_FILE) and judged_shops(db):
+        from shoptrace.tracking.retraining import fit_again
 
-        shutil.copy(model, model.with_suffix(".json.old"))  # it may have been made by hand
-        learn_from_verdicts(workspace)
+        fit_again(workspace)
     index_traits(db)
     note_all_read(db)
     return [f"{one.where}: {one.reason}" for one in failures]

@@ -1,8 +1,11 @@
 """Teaches the fake score from analysts' verdicts."""
 
+import shutil
 from dataclasses import replace
+from itertools import count
 
 from shoptrace.basics.errors import ShoptraceError
+from shoptrace.basics.progress import log
 from shoptrace.features.training import Example, retrain
 from shoptrace.features.triage.model import Model
 from shoptrace.tracking.shop_status import StatusUpdater, age_in_days
@@ -26,3 +29,12 @@ def learn_from_verdicts(workspace: Workspace) -> int:
     model.save(workspace.path / MODEL_FILE)
     StatusUpdater(workspace).refresh_if_rules_changed()
     return len(examples)
+
+
+def fit_again(workspace: Workspace) -> None:
+    """After an upgrade. Every earlier model is kept, since it may have learned from other data."""
+    copies = (workspace.path / f"{MODEL_FILE}.old{number or ''}" for number in count())
+    kept = next(path for path in copies if not path.exists())
+    shutil.copy(workspace.path / MODEL_FILE, kept)
+    learn_from_verdicts(workspace)
+    log.warning("the fake score was fitted to this workspace's verdicts again; %s is the old", kept)

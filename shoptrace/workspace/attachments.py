@@ -146,11 +146,12 @@ def detach(workspace: Workspace, number: int, *, author: str = "") -> Attachment
 
 
 def erase_detached(workspace: Workspace) -> None:
-    """A file that a pack has held is evidence, and stays. One that was detached within a day was a
-    mistake, and goes at once. Any other may be the last copy, and so goes after `DAYS_KEPT`."""
+    """A file that a pack has held is evidence, and stays. One that its author detached within a day
+    was a mistake, and goes at once. Any other may be the last copy, and goes after `DAYS_KEPT`."""
     db = workspace.db
-    due = """detached_at NOT NULL AND NOT (packed OR erased)
-             AND (julianday(detached_at) < julianday(at) + 1 OR detached_at < ?)"""
+    due = """detached_at NOT NULL AND NOT (packed OR erased) AND (
+        detached_by = author AND julianday(detached_at) < julianday(at) + 1 OR detached_at < ?
+    )"""
     terms = (days_ago(DAYS_KEPT),)
     if not sql.value(db, f"SELECT 1 FROM attachments WHERE {due}", terms):
         return

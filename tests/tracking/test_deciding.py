@@ -149,4 +149,6 @@ def test_a_retrained_score_is_fitted_again_after_an_upgrade(tmp_path, monkeypatc
         assert fitted() == before
         monkeypatch.setattr(model, "VERSION", model.VERSION + 1)
         assert fitted().bias == -3 and fitted().traits != newer.traits
+        monkeypatch.setattr(model, "VERSION", model.VERSION + 1)
+        assert fitted() == model.Model.load(tmp_path / "triage.json.old1")
         assert model.Model.load(tmp_path / "triage.json.old") == before

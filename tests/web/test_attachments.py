@@ -37,6 +37,10 @@ def test_in_a_browser(client, workspace, tmp_path):
         with page.expect_download() as download:
             page.get_by_role("link", name="Reçu.pdf").click()
         assert download.value.path().read_bytes() == receipt.read_bytes()
+        page.once("dialog", lambda dialog: dialog.dismiss())
+        page.get_by_role("button", name="Detach").click()
+        assert len(shoptrace.attachments(workspace)) == 2
+        page.once("dialog", lambda dialog: dialog.accept())
         page.get_by_role("button", name="Detach").click()
         page.get_by_text("Order 7").wait_for(state="detached")
     assert [one.subject for one in shoptrace.attachments(workspace)] == ["a.example"]

@@ -132,6 +132,12 @@ def test_a_mistake_is_erased_at_once_but_not_another_shops_copy(workspace, recei
     assert not shoptrace.verify(workspace).faults
 
 
+def test_a_colleagues_file_is_not_erased_at_once(workspace, receipt):
+    one = shoptrace.attach(workspace, "a.example", receipt, author="Ann")
+    shoptrace.detach(workspace, one.id, author="Bob")
+    assert workspace.files.is_whole(one.file)
+
+
 @pytest.mark.parametrize("was_packed", [False, True])
 def test_an_older_file_waits_and_a_packed_one_stays(workspace, receipt, monkeypatch, was_packed):
     def travel(days):

@@ -84,6 +84,7 @@ document.addEventListener("submit", (event) => {
   const form = event.target;
   if (event.defaultPrevented || form.method !== "post" || "stays" in form.dataset) return;
   if ((event.submitter?.formMethod || "post") !== "post") return;
+  if (form.dataset.ask && !confirm(form.dataset.ask)) return event.preventDefault();
   const dropsText = fields.some((field) => field.form !== form && isUnsaved(field));
   if (isSent || (dropsText && !confirm("Another form on this page has unsaved changes. Drop them?"))) {
     return event.preventDefault();
