@@ -24,7 +24,11 @@ from shoptrace.workspace.brands import read_own_brands
 from shoptrace.workspace.database import DatabaseError
 from shoptrace.workspace.folder import DATABASE_FILE, SETTINGS_FILE, Workspace, holds_work
 
-_EXTRAS = {"dask": ("distributed", "--scheduler"), "plots": ("matplotlib", "plotting")}
+_EXTRAS = {
+    "dask": ("distributed", "--scheduler"),
+    "ocr": ("rapidocr", "reading contacts in pictures"),
+    "plots": ("matplotlib", "plotting"),
+}
 
 
 class Health(StrEnum):
@@ -113,6 +117,8 @@ def _browser(_: Path, settings: Settings) -> Iterator[tuple[Health, str]]:
     yield Health.OK, f"{browser_name(settings.capture)} starts: Chromium {version}"
     if not settings.capture.sandbox:
         yield Health.NOTE, "its sandbox is turned off under [capture]"
+    elif not is_test_web(settings.network):  # a test web may go without
+        yield Health.OK, "its sandbox is on"
 
 
 async def _start_browser(settings: Settings) -> str:

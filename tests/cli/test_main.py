@@ -102,9 +102,12 @@ def test_init_keeps_what_is_there(clustered, tmp_path):
 
 
 def test_doctor_starts_the_browser_and_names_faults(clustered, tmp_path):
-    assert invoke("doctor").code == 0
+    result = invoke("doctor")
+    assert result.code == 0
+    assert ("its sandbox is on" in result.out) != ("cannot start its sandbox" in result.out)
     (tmp_path / "w" / "shoptrace.toml").write_text("[capture]\nsandbox = false")
-    assert "starts: Chromium" in invoke("doctor").out
+    result = invoke("doctor")
+    assert "starts: Chromium" in result.out and "its sandbox is on" not in result.out
     (tmp_path / "w" / "shoptrace.toml").write_text("[capture]\nbrowser = 'nowhere'")
     result = invoke("doctor")
     assert result.code == 1 and "nowhere" in result.out
