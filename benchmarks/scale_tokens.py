@@ -79,7 +79,7 @@ def _fresh(blanks: Tokens, random: Random) -> Tokens:
     """Four classes in a row have one prefix."""
     bits = np.frombuffer(random.randbytes(8 * len(blanks)), np.uint64)
     prefixes = (bits[::4] & _FAMILY).repeat(4)[: len(blanks)]
-    return blanks | bits & _ITEM | prefixes * (blanks == _VIEW_STARTS[View.MARKUP])
+    return np.asarray(blanks | bits & _ITEM | prefixes * (blanks == _VIEW_STARTS[View.MARKUP]))
 
 
 def _runs(count: int, random: Random) -> NDArray[np.intp]:

@@ -16,7 +16,7 @@ a copy of the rows of an earlier model, with their own name, tokens, values, tra
 import argparse
 import json
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime, timedelta
 from functools import cached_property, lru_cache
@@ -480,7 +480,7 @@ def _decide(workspace: Workspace, web: InventedWeb) -> None:
     for name in rest:
         by_program.setdefault(web.programs[name].name, []).append(name)
     mates = [shops[:2] for program, shops in by_program.items() if program and len(shops) > 1]
-    subjects = {
+    subjects: dict[DecisionKind, Sequence[Sequence[str]]] = {
         DecisionKind.FAKE: [[name] for name in confirmed],
         DecisionKind.LEGITIMATE: [[name] for name in honest[: most // 10]],
         DecisionKind.REMOVE: [[name] for name in removed],

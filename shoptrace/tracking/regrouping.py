@@ -29,6 +29,8 @@ from shoptrace.workspace.shops import count_shops
 
 # Up to this many shops, a decision has everything clustered again: that takes about a second.
 _SMALL_WORKSPACE = 2000
+# A first clustering changes every page of a dozen indexes, and each is to be written only once.
+_MEGABYTES_TO_COMMIT = 2000
 
 
 @dataclass(frozen=True)
@@ -191,7 +193,7 @@ def _commit(workspace: Workspace, clustered: ClusteredShops) -> bool:
     db, linked, grouping = workspace.db, clustered.linked, clustered.grouping
     evidence = linked.evidence
     programs = join_programs(grouping.programs, evidence.groups, linked.rulings)
-    with db.writing():
+    with db.caching(_MEGABYTES_TO_COMMIT), db.writing():
         if linked.revision != decisions.revision(db):
             return False
         step = step_since(db, runs.latest_run(db, Method.DEFAULT))

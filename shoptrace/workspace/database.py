@@ -109,6 +109,16 @@ class Database:
         finally:
             self._is_patient = False
 
+    @contextmanager
+    def caching(self, megabytes: int) -> Iterator[None]:
+        """Keep up to so much of the database in memory, instead of the usual amount."""
+        usual = self._pragma("cache_size")
+        self._connection.execute(f"PRAGMA cache_size = {-1000 * megabytes}")
+        try:
+            yield
+        finally:
+            self._connection.execute(f"PRAGMA cache_size = {usual}")
+
     def close(self) -> None:
         self._connection.close()
         self._use.close()

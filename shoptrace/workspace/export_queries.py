@@ -16,7 +16,7 @@ from shoptrace.workspace.programs import Program, list_programs, program_label, 
 from shoptrace.workspace.redirects import REDIRECT, redirect_sighting, redirecting_url
 from shoptrace.workspace.shops import ShopFilter, StoredShop, filter_sql, get_shop, group_label
 
-_CACHE_KIB = 16_000
+_CACHE_MEGABYTES = 16
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,13 +44,8 @@ class Citation:
 @contextmanager
 def streaming(db: Database) -> Iterator[None]:
     """Read as of one moment. Most pages are read once, so a large cache would only fill memory."""
-    usual = sql.value(db, "PRAGMA cache_size")
-    sql.execute(db, f"PRAGMA cache_size = -{_CACHE_KIB}")
-    try:
-        with db.reading():
-            yield
-    finally:
-        sql.execute(db, f"PRAGMA cache_size = {usual}")
+    with db.caching(_CACHE_MEGABYTES), db.reading():
+        yield
 
 
 def shop_totals(db: Database, shops: ShopFilter) -> ShopTotals:
