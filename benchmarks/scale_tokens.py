@@ -99,7 +99,7 @@ def _package(package: Package) -> tuple[Tokens, NDArray[np.intp]]:
 @cache
 def _blanks() -> Tokens:
     """By view."""
-    blanks = _VIEW_STARTS.copy()
+    blanks = _VIEW_STARTS.astype(np.uint64)
     blanks[View.CODE] = families_of(hash_items(View.CODE, {"": file_family("", "/assets/a.js")}))[0]
     return blanks
 
