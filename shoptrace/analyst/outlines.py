@@ -4,7 +4,7 @@ import json
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import takewhile
+from itertools import chain, takewhile
 from typing import Any
 
 from shoptrace.analyst.bridges import Bridge, LinksByShop, find_bridges
@@ -14,12 +14,18 @@ from shoptrace.basics.drafts import replacing
 from shoptrace.workspace.database import Database
 from shoptrace.workspace.folder import workspace_of
 from shoptrace.workspace.links import hard_links_by_shop, link_ids_of_program, links_by_id
-from shoptrace.workspace.programs import Program, edition_of, list_programs, members_by_group
+from shoptrace.workspace.programs import (
+    Program,
+    edition_of,
+    list_programs,
+    members_by_group,
+    members_by_joining,
+)
 from shoptrace.workspace.shops import ShopFilter, group_label
 
 LARGE = 5_000  # shops
 _FORMAT = 1  # raise it when a part changes its form or its meaning
-_PARTS = ("sizes", "link_ids", "hard_links", "bridges", "rows", "representatives")
+_PARTS = ("sizes", "link_ids", "hard_links", "bridges", "rows", "joinings", "representatives")
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +63,10 @@ class Outline:
             for group, rows in self._part("rows").items()
         }
 
+    def joined_since(self, time: str) -> list[int]:
+        """The IDs of those shops, the latest first."""
+        return list(chain(*(ids for at, ids in self._joinings.items() if at >= time)))
+
     def representatives(self, groups: set[str]) -> LinksByShop:
         """Of the shops of these groups that have the very same hard links, the first by name."""
         stored = self._part("representatives")
@@ -76,6 +86,10 @@ class Outline:
             with replacing(path) as draft:
                 draft.write_text(json.dumps({edition: part}))
         return part
+
+    @cached_property
+    def _joinings(self) -> dict[str, list[int]]:
+        return dict(self._part("joinings"))
 
     @cached_property
     def _members(self) -> dict[str, dict[str, int]]:
@@ -106,6 +120,9 @@ class Outline:
             group: [(shops[0], [ids[name] for name in shops], links) for shops, links in rows]
             for group, rows in rows_by_group(names, self._shop_links).items()
         }
+
+    def _work_out_joinings(self) -> object:
+        return members_by_joining(self._db, self.program)
 
     def _work_out_representatives(self) -> object:
         return {

@@ -1,6 +1,5 @@
 """The overview, the list of programs, and one program with its evidence."""
 
-from dataclasses import replace
 from http import HTTPStatus
 from typing import Annotated
 
@@ -36,14 +35,12 @@ from shoptrace.workspace.programs import (
     growth_began,
     list_programs,
     program_totals,
-    recent_members,
 )
 from shoptrace.workspace.runs import Method, latest_run
 from shoptrace.workspace.shops import (
     Role,
     ShopFilter,
     StoredShop,
-    matching_ids,
     select_shops,
 )
 from shoptrace.workspace.status import awaits_clustering
@@ -117,16 +114,16 @@ def programs(
 def program(context: Reader, label: str) -> Response:
     db = context.db
     found = get_program(db, label)
-    outline, members = Outline(db, found), ShopFilter(program=found.id, role=Role.SHOP)
-    night, shops = last_night(db), _newest_first(db, found, recent_members(db, found, _GALLERY))
-    last_nights = night and replace(members, joined_since=max(night.started_at, growth_began()))
+    outline, night, week = Outline(db, found), last_night(db), growth_began()
+    shops = _newest_first(db, found, outline.joined_since(week)[:_GALLERY])
+    last_nights = outline.joined_since(max(night.started_at, week)) if night else []
     same = list_decisions(db, kinds=[DecisionKind.SAME], about=ShopFilter(program=found.id))
     return context.show(
         "program.html",
         dossier=dossier_of_outline(db, outline, _MOST_LISTED),
         hard_links=len(outline.hard_links()),
         is_joined_by_decision=any(one.validity is Validity.IN_FORCE for one in same),
-        graph=lay_out(db, outline, matching_ids(db, last_nights) if last_nights else set()),
+        graph=lay_out(db, outline, set(last_nights)),
         newcomers=newcomers(db, shops),
         hallmarks=typical_features(context.workspace, found),
         shops=shops,
@@ -159,10 +156,10 @@ def annotate_program(context: Writer, label: str, submitted: Submitted) -> Respo
     return context.done(saved, back=url("/programs", saved.label))
 
 
-def _newest_first(db: Database, program: Program, new: list[str]) -> tuple[StoredShop, ...]:
-    first = sorted(select_shops(db, ShopFilter(names=new)), key=lambda shop: new.index(shop.name))
+def _newest_first(db: Database, program: Program, new: list[int]) -> tuple[StoredShop, ...]:
+    first = sorted(select_shops(db, ShopFilter(ids=new)), key=lambda shop: new.index(shop.id))
     others = select_shops(db, ShopFilter(program=program.id, role=Role.SHOP), limit=_GALLERY)
-    return (*first, *(shop for shop in others if shop.name not in new))[:_GALLERY]
+    return (*first, *(shop for shop in others if shop.id not in new))[:_GALLERY]
 
 
 def _ask_again(

@@ -9,7 +9,7 @@ from enum import StrEnum
 from shoptrace.basics.clock import now, stamp
 from shoptrace.workspace import sql
 from shoptrace.workspace.database import Database, StateKey
-from shoptrace.workspace.shops import ShopFilter, count_shops, filter_sql
+from shoptrace.workspace.shops import ShopFilter, filter_sql
 
 _MOST_SHOPS_LOOKED_UP = 20_000
 _IS_SUPERSEDED = """EXISTS (
@@ -82,7 +82,7 @@ def list_decisions(
     elif about:
         source, terms = filter_sql(about)
         # Look up whichever are fewer, the shops or the decisions.
-        is_few = count_shops(db, about) <= _MOST_SHOPS_LOOKED_UP
+        is_few = not sql.row(db, f"SELECT 1 {source} LIMIT 1 OFFSET {_MOST_SHOPS_LOOKED_UP}", terms)
         form = "{} IN (SELECT id {})" if is_few else "EXISTS (SELECT * {1} AND shops.id = {0})"
         either = (form.format(column, source) for column in ("shop_id", "other_id"))
         conditions.append(f"({' OR '.join(either)})")

@@ -256,11 +256,13 @@ def growth_began() -> str:
     return days_ago(_GROWTH_DAYS)
 
 
-def recent_members(db: Database, program: Program, limit: int) -> list[str]:
-    """The latest shops of its `growth`."""
-    query = """SELECT name FROM shops WHERE program_id = ? AND role = 'shop'
-               AND joined_at >= ? ORDER BY joined_at DESC, id DESC LIMIT ?"""
-    return sql.column(db, query, (program.id, growth_began(), limit))
+def members_by_joining(db: Database, program: Program) -> dict[str, list[int]]:
+    """The IDs of its shops by the time when they joined. The latest of both come first."""
+    query = """SELECT joined_at, json_group_array(id) FROM shops
+               WHERE program_id = ? AND role = 'shop' AND joined_at NOT NULL
+               GROUP BY joined_at ORDER BY joined_at DESC"""
+    rows = sql.execute(db, query, (program.id,))
+    return {at: sorted(json.loads(ids), reverse=True) for at, ids in rows}
 
 
 def sample_of_members(db: Database, program: Program, size: int) -> list[str]:
