@@ -12,7 +12,7 @@ from shoptrace.workspace.database import Database
 from shoptrace.workspace.folder import Workspace
 from shoptrace.workspace.labels import ShopLabel, load_labels, save_labels
 from shoptrace.workspace.programs import list_programs
-from shoptrace.workspace.shops import Role, get_shop, shop_ids
+from shoptrace.workspace.shops import Role, ShopFilter, get_shop, shop_names
 
 LONGEST_LABEL = 200
 
@@ -60,7 +60,7 @@ def import_labels(
     checked = {shop: text for shop, text in given.programs.items() if shop not in given.unchecked}
     if not checked:
         raise InputError(f"{path}: every source is algorithm; set it to analyst in checked rows")
-    stored = shop_ids(workspace.db)
+    stored = set(shop_names(workspace.db, ShopFilter(names=checked)))
     if not (taken := {shop: text for shop, text in checked.items() if shop in stored}):
         raise InputError(f"{path}: none of the labelled shops is in the workspace")
     give_labels(workspace.db, taken, author)
