@@ -12,7 +12,6 @@ from shoptrace.exports.selection import Selection
 from shoptrace.features.identifiers.kinds import label
 from shoptrace.pages.brands import brands_in
 from shoptrace.records import Registration
-from shoptrace.workspace.brands import load_brands
 from shoptrace.workspace.export_queries import changes_by_shop, cite, shops_on_analyst_links
 from shoptrace.workspace.history import current_values
 from shoptrace.workspace.lookups import registration
@@ -36,7 +35,7 @@ _SHOP_COLUMNS = (
 def shop_rows(selection: Selection, shops: Iterable[StoredShop]) -> Rows:
     """The later columns are those from which a UDRP panel infers common control."""
     db = selection.db
-    brands, on_analyst_links = load_brands(db), shops_on_analyst_links(db)
+    brands, on_analyst_links = selection.watched_brands, shops_on_analyst_links(db)
     yield _SHOP_COLUMNS
     for shop in track(shops, "Exporting shops", selection.count()):
         # A doorway's owner is most likely a victim too.

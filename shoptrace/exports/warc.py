@@ -38,9 +38,9 @@ def write(selection: Selection, path: Path) -> None:
     capture_ids = captures_to_archive(selection.db, selection.wanted)
     without_pages = undated = 0
     with path.open("wb") as file:
-        writer = _Writer(file)
+        builder = RecordBuilder(warc_version="1.1")
         about = {"software": f"shoptrace {__version__}", "description": _ascii(selection.title)}
-        writer.write_record(writer.create_warcinfo_record("shoptrace.warc.gz", about))
+        _write_record(file, builder.create_warcinfo_record("shoptrace.warc.gz", about))
         for capture_id in track(capture_ids, "Archiving", len(capture_ids)):
             try:
                 manifest = load_manifest(selection.workspace, capture_id)
@@ -51,25 +51,18 @@ def write(selection: Selection, path: Path) -> None:
             without_pages += not capture.pages
             undated += not capture.captured_at
             at = stamp(capture.captured_at) if capture.captured_at else selection.at
-            for record in _Records(writer, at).of(capture, manifest.line()):
-                writer.write_record(record)
+            for record in _Records(builder, at).of(capture, manifest.line()):
+                _write_record(file, record)
     if without_pages:
         selection.notes.append(f"Captures without pages, so with only metadata: {without_pages:,}.")
     if undated:
         selection.notes.append(f"Undated captures, given the time of the export: {undated:,}.")
 
 
-class _Writer(WARCWriter):
-    """It packs each record with ISA-L, which is many times as fast as warcio's own setting."""
-
-    def __init__(self, file: IO[bytes]) -> None:
-        super().__init__(io.BytesIO(), gzip=False, warc_version="1.1")
-        self._file = file
-
-    def write_record(self, record: ArcWarcRecord, params: object = None) -> None:
-        self.out = io.BytesIO()
-        super().write_record(record)
-        self._file.write(igzip.compress(self.out.getbuffer(), LEVEL, mtime=0))
+def _write_record(file: IO[bytes], record: ArcWarcRecord) -> None:
+    """ISA-L packs it many times as fast as warcio would."""
+    WARCWriter(plain := io.BytesIO(), gzip=False).write_record(record)
+    file.write(igzip.compress(plain.getbuffer(), LEVEL, mtime=0))
 
 
 class _Records:

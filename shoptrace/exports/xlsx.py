@@ -8,13 +8,13 @@ from html import escape
 from io import BytesIO
 from itertools import chain, count, islice
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from zipfile import ZIP64_LIMIT, ZIP_DEFLATED, ZipFile, ZipInfo
 
 from xlsxwriter import Workbook
 from xlsxwriter.utility import xl_col_to_name
 
 from shoptrace.basics.display import clean
+from shoptrace.basics.drafts import draft_folder
 from shoptrace.exports import rows
 from shoptrace.exports.selection import CAUTION, Selection
 from shoptrace.exports.zipping import open_member
@@ -40,11 +40,11 @@ def write(selection: Selection, path: Path) -> None:
     book = Workbook(frame, {"in_memory": True})
     book.set_properties({"title": clean(selection.title), "comments": CAUTION})
     # Beside the file, since the system's temporary folder may be in memory.
-    with TemporaryDirectory(dir=path.parent, prefix=".") as scratch:
+    with draft_folder(path.parent) as scratch:
         bodies = {
             f"xl/worksheets/{body.name}": body
             for name, table in tables.items()
-            for body in _add_sheets(book, name, table, Path(scratch))
+            for body in _add_sheets(book, name, table, scratch)
         }
         book.close()
         _assemble(frame, bodies, path)

@@ -53,7 +53,7 @@ def test_every_format_works_before_clustering(name, tmp_path):
 def test_a_failure_leaves_the_earlier_file(workspace, write, monkeypatch):
     path = write("case.zip")
     before = path.read_bytes()
-    monkeypatch.setattr("zipfile.ZipFile.writestr", Mock(side_effect=OSError("disk full")))
+    monkeypatch.setattr("zipfile.ZipFile.open", Mock(side_effect=OSError("disk full")))
     with pytest.raises(OSError, match="disk full"):
         write("case.zip")
     assert path.read_bytes() == before
