@@ -29,7 +29,7 @@ def init(workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
     with open_workspace(workspace, create=True) as opened:
         for path, is_new in write_templates(opened).items():
             say(f"Wrote {path}" if is_new else f"Kept {path}, which was there")
-    say("Add your brands to the list, then: shoptrace run")
+    say("Add your brands to the list, check with `shoptrace doctor`, and then `shoptrace run`.")
 
 
 def duration(text: str) -> timedelta:

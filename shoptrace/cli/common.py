@@ -5,9 +5,10 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from shoptrace.basics.display import plain, printable
 
@@ -30,6 +31,15 @@ WorkspaceOption = Annotated[
 ]
 AuthorOption = Annotated[str, typer.Option(metavar="NAME", help="Default: your user name.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+class CommandGroup(TyperGroup):
+    """Its help wraps each command's first sentence, which Typer would cut off."""
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        for command in self.commands.values():
+            command.short_help = command.get_short_help_str(limit=sys.maxsize)
+        super().format_commands(ctx, formatter)
 
 
 def open_workspace(path: Path, *, create: bool = False) -> "Workspace":

@@ -7,6 +7,7 @@ import typer
 
 from shoptrace.cli.common import (
     DEFAULT_WORKSPACE,
+    CommandGroup,
     WorkspaceOption,
     end_with,
     note,
@@ -14,7 +15,7 @@ from shoptrace.cli.common import (
     say,
 )
 
-app = typer.Typer(no_args_is_help=True, help="Build labelled datasets.")
+app = typer.Typer(cls=CommandGroup, no_args_is_help=True, help="Build labelled datasets.")
 
 
 @app.command()

@@ -13,6 +13,7 @@ from shoptrace.basics.errors import InputError
 from shoptrace.cli.common import (
     DEFAULT_WORKSPACE,
     AuthorOption,
+    CommandGroup,
     JsonOption,
     WorkspaceOption,
     open_workspace,
@@ -55,7 +56,7 @@ _MEANINGS = {
 }
 _SHOPS_SHOWN = 20
 
-app = typer.Typer(no_args_is_help=True)
+app = typer.Typer(cls=CommandGroup, no_args_is_help=True)
 
 
 @app.callback(invoke_without_command=True)

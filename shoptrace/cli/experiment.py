@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from shoptrace.basics.errors import InputError, MissingExtraError
-from shoptrace.cli.common import end_with, note, say, say_table
+from shoptrace.cli.common import CommandGroup, end_with, note, say, say_table
 from shoptrace.cli.consensus import Search, SearchOption, SeedOption
 
 if TYPE_CHECKING:
     from shoptrace.research.results import Results
 
-app = typer.Typer(no_args_is_help=True, help="Repeat the paper's experiments.")
+app = typer.Typer(cls=CommandGroup, no_args_is_help=True, help="Repeat the paper's experiments.")
 
 OutputOption = Annotated[
     Path, typer.Option("--output", "-o", metavar="FOLDER", help="Where the CSVs and plots go.")

@@ -9,6 +9,7 @@ import typer
 from shoptrace.cli.common import (
     DEFAULT_WORKSPACE,
     AuthorOption,
+    CommandGroup,
     JsonOption,
     WorkspaceOption,
     end_with,
@@ -20,7 +21,9 @@ from shoptrace.cli.common import (
 Subjects = Annotated[list[str], typer.Argument(metavar="SHOP|ID...")]
 
 app = typer.Typer(
-    no_args_is_help=True, help="Each shop's true program, for datasets and for `evaluate`."
+    cls=CommandGroup,
+    no_args_is_help=True,
+    help="Each shop's true program, for datasets and for `evaluate`.",
 )
 
 

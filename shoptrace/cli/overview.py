@@ -20,6 +20,7 @@ from shoptrace.cli.common import (
 from shoptrace.workspace.brands import known_brand
 from shoptrace.workspace.changes import count_changes, list_changes
 from shoptrace.workspace.database import Database
+from shoptrace.workspace.nights import last_night
 from shoptrace.workspace.programs import Ranking, ended_cases, first_shop, list_programs
 from shoptrace.workspace.questions import count_questions
 from shoptrace.workspace.runs import latest_run
@@ -30,6 +31,7 @@ LimitOption = Annotated[
 ]
 ROWS = 50
 _NAMES = 10
+_NO_NIGHT = "No night has run yet. Start with `shoptrace run` or `shoptrace import`."
 
 
 def programs(
@@ -55,8 +57,8 @@ def say_programs(
     brand = known_brand(db, brand)
     found = list(list_programs(db, by, brand, limit + 1))
     if not found:
-        hint = "" if latest_run(db) else " Run `shoptrace cluster` first."
-        say(f"No programs{brand and ' for ' + brand}.{hint}")
+        hint = "Run `shoptrace cluster` first." if last_night(db) else _NO_NIGHT
+        say(f"No programs{brand and ' for ' + brand}." + ("" if latest_run(db) else f" {hint}"))
         return
     say_table(
         ["Program", "Shops", "Live", "New", "Doorways", "Brands", "Name, or one of its shops"],
@@ -134,6 +136,9 @@ def changes(
 
 
 def say_changes(db: Database, since: str = "", limit: int = ROWS) -> None:
+    if not (last_night(db) or latest_run(db)):
+        say(_NO_NIGHT)
+        return
     counts = ", ".join(f"{count:,} {kind}" for kind, count in count_changes(db, since).items())
     say(f"Changes {f'since {since}' if since else 'of the last night'}: {counts or 'none'}.")
     found = list_changes(db, since, limit + 1)

@@ -11,6 +11,7 @@ from shoptrace.basics.errors import InputError
 from shoptrace.cli.common import (
     DEFAULT_WORKSPACE,
     AuthorOption,
+    CommandGroup,
     JsonOption,
     WorkspaceOption,
     end_with,
@@ -32,7 +33,9 @@ Subjects = Annotated[list[str] | None, typer.Argument(metavar="[SHOP|ID]...")]
 BrandOption = Annotated[str, typer.Option(help="Only this brand's shops.")]
 LimitOption = Annotated[int | None, typer.Option(min=1, help=f"Default: {_ROWS}, or all as JSON.")]
 
-app = typer.Typer(no_args_is_help=True, help="The log of what was done about shops.")
+app = typer.Typer(
+    cls=CommandGroup, no_args_is_help=True, help="The log of what was done about shops."
+)
 
 
 def _day(text: str) -> datetime:

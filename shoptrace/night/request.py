@@ -28,7 +28,9 @@ def read_request(
 
 
 def no_brands(workspace: Workspace) -> str:
+    path = workspace.path / BRANDS_FILE
+    missing = "" if path.exists() else " (`shoptrace init` makes it)"
     return (
-        f"no brands to search for: write them in {workspace.path / BRANDS_FILE} "
-        "(`shoptrace init` makes it), or give --brands FILE or --urls FILE"
+        f"no brands to search for: write them in {path}{missing}, "
+        "or give --brands FILE or --urls FILE"
     )

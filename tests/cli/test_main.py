@@ -31,6 +31,20 @@ def test_help_imports_nothing_heavy():
     assert {"numpy", "pydantic", "scrapy", "bs4", "fastapi"}.isdisjoint(loaded.stdout.split())
 
 
+@pytest.mark.parametrize("group", ["", "decide", "actions", "experiment", "labels", "dataset"])
+def test_help_cuts_no_summary_short(group):
+    listed = invoke(f"{group} --help").out.partition("Commands:")[2]
+    assert listed and "...\n" not in listed
+
+
+def test_an_empty_workspace_says_how_to_fill_it(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    invoke("init")
+    for command in ("changes", "programs"):
+        assert "No night has run yet" in invoke(command).out
+    assert "brands.csv, or give" in invoke("run").err
+
+
 def test_evaluate_scores_the_latest_run(clustered):
     scores = json.loads(invoke("evaluate labels.csv --json").out)
     assert (scores["pairwise"]["f"], scores["missing"]) == (1, ["gone.example"])
