@@ -76,7 +76,7 @@ class Outline:
         workspace, work_out = workspace_of(self._db), getattr(self, f"_work_out_{name}")
         if workspace is None or self.program.size < LARGE:
             return work_out()
-        path = workspace.path / "cache" / "programs" / f"{self.program.label}-{name}.json"
+        path = workspace.cache / "programs" / f"{self.program.label}-{name}.json"
         edition = f"{_FORMAT} {edition_of(self._db, self.program)}"
         with suppress(OSError, ValueError, LookupError, TypeError):
             return json.loads(path.read_bytes())[edition]

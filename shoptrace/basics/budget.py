@@ -1,5 +1,6 @@
 """Bounds the time and memory of a process that we started. Never use it in the user's own."""
 
+import gc
 import signal
 import sys
 from collections.abc import Iterator
@@ -41,6 +42,15 @@ def cause_of_death(exit_code: int | None) -> str:
     if sys.platform != "win32" and exit_code == -signal.SIGPROF:
         return "it took too long"
     return f"its process crashed or was killed (exit code {exit_code})"
+
+
+def collect_garbage_rarely(new_objects: int = 20_000) -> None:
+    """What is loaded by now is never garbage, and one page makes many times Python's 700 objects.
+
+    In a fork, a collection would also copy all the memory that it walks.
+    """
+    gc.freeze()
+    gc.set_threshold(new_objects)
 
 
 def allow_most_open_files() -> None:

@@ -1,6 +1,5 @@
 """Spreads work over the cores, in processes that one item may crash at no cost to others."""
 
-import gc
 import multiprocessing
 import os
 import signal
@@ -17,14 +16,13 @@ from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from typing import Any, Generic, TypeVar
 
-from shoptrace.basics.budget import ONE_CAPTURE, Budget, cause_of_death
+from shoptrace.basics.budget import ONE_CAPTURE, Budget, cause_of_death, collect_garbage_rarely
 from shoptrace.basics.errors import cause_of_error
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _CHUNK = 16
-_OBJECTS_BETWEEN_COLLECTIONS = 20_000  # a page's tree alone is many times Python's 700
 _PATIENCE = 30  # times an item's budget, by the clock: a worker that hangs uses no CPU time
 # A fork starts at once with all that is loaded, but only on Linux do the libraries survive it.
 _FORKS = sys.platform == "linux"
@@ -130,8 +128,7 @@ def _serve(work: Callable[[Item], Result], budget: Budget, pipe: Connection, par
         except Exception as error:
             return WorkFailure(cause_of_error(error))
 
-    gc.freeze()  # or each full collection walks, and so copies, all that the parent had loaded
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    collect_garbage_rarely()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops its workers
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_die_with, args=(parent,), daemon=True).start()

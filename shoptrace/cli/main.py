@@ -12,6 +12,7 @@ from typing import Annotated
 import typer
 
 from shoptrace import __version__
+from shoptrace.basics.budget import collect_garbage_rarely
 from shoptrace.basics.errors import ShoptraceError
 from shoptrace.cli import (
     attachments,
@@ -35,8 +36,6 @@ from shoptrace.cli import (
 )
 from shoptrace.cli.common import note
 from shoptrace.workspace.database import DatabaseError, is_busy
-
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -148,8 +147,7 @@ def main() -> None:
     # A shop's title must not crash a command under a locale that cannot spell it.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
-    # Loading modules makes many lasting objects, among which it does not pay to look for garbage.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    collect_garbage_rarely(100_000)  # a command has yet to load its modules, which all last
     try:
         execute(sys.argv[1:])
     finally:

@@ -16,7 +16,7 @@ from xxhash import xxh3_64_hexdigest, xxh32_hexdigest
 from shoptrace.features.identifiers.reading import find_identifiers
 from shoptrace.pages.parsed import ParsedCapture, ParsedPage, text_of
 from shoptrace.pages.prices import shows_price
-from shoptrace.records import Capture, PageKind, Persona
+from shoptrace.records import Persona
 
 _VERSION = "2"
 _OF_SUSPECT = "suspect"
@@ -86,8 +86,7 @@ def summarise(served: Sequence[ParsedPage]) -> tuple[str, tuple[frozenset[str], 
 
 
 def _essentials(parsed: ParsedPage) -> Iterable[str]:
-    alone = Capture(parsed.page.url, pages={PageKind.HOME: parsed.page})
-    for identifier in find_identifiers(ParsedCapture(alone, [parsed])):
+    for identifier in find_identifiers(ParsedCapture.of_page(parsed)):
         yield f"{identifier.kind} {identifier.value}"
     site, _, path = parsed.page.url.partition("?")[0].partition("//")[2].partition("/")
     yield f"{site} {_masked(path)} {parsed.page.status}"

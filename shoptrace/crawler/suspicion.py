@@ -8,7 +8,7 @@ from shoptrace.features.triage.signals import read_signals
 from shoptrace.pages.brands import official_brand
 from shoptrace.pages.parsed import ParsedCapture, ParsedPage
 from shoptrace.pages.platforms import detect_platform
-from shoptrace.records import Brand, Capture, PageKind, Target
+from shoptrace.records import Brand, Target
 from shoptrace.settings.triage import TriageSettings
 
 
@@ -32,11 +32,11 @@ class Suspicion:
         return self.is_known(target, parsed.shop) or self._score(parsed) >= self.threshold
 
     def looks_fake(self, page: ParsedPage) -> bool:
-        return self._score(_alone(page)) >= self.threshold
+        return self._score(ParsedCapture.of_page(page)) >= self.threshold
 
     def looks_honest(self, page: ParsedPage) -> bool:
         """Is it so far from a suspect that no more of it needs to be shown?"""
-        return self._score(_alone(page)) < self.threshold / 2
+        return self._score(ParsedCapture.of_page(page)) < self.threshold / 2
 
     def _score(self, parsed: ParsedCapture) -> float:
         if self._is_innocent(parsed.shop):
@@ -50,7 +50,3 @@ class Suspicion:
 
     def _is_innocent(self, shop: str) -> bool:
         return shop in self.cleared or official_brand(shop, self.brands) is not None
-
-
-def _alone(page: ParsedPage) -> ParsedCapture:
-    return ParsedCapture(Capture(page.page.url, pages={PageKind.HOME: page.page}), [page])

@@ -8,7 +8,7 @@ import traceback
 from multiprocessing.connection import Connection
 from typing import NoReturn
 
-from shoptrace.basics.budget import ONE_CAPTURE, allow_most_open_files
+from shoptrace.basics.budget import ONE_CAPTURE, allow_most_open_files, collect_garbage_rarely
 from shoptrace.basics.errors import ShoptraceError
 from shoptrace.pages.parsed import ParsedCapture
 from shoptrace.records import Capture, Visit
@@ -40,7 +40,7 @@ def main(pipe: Connection) -> None:
 
     # A fault of the extractors must show now, or it would pass for a shop's.
     job.extract(ParsedCapture(Capture("https://shop.example/")))
-    gc.freeze()
+    collect_garbage_rarely()
     gc.enable()
     try:
         crawl(targets, job.settings, job.suspicion, VisitCallbacks(started, finished, failed))

@@ -229,6 +229,10 @@ class ParsedCapture:
         ]
         self.home = next((self.pages[kind] for kind in MAIN_PAGES if kind in self.pages), None)
 
+    @classmethod
+    def of_page(cls, home: ParsedPage, ips: tuple[str, ...] = ()) -> "ParsedCapture":
+        return cls(Capture(home.page.url, pages={PageKind.HOME: home.page}, ips=ips), [home])
+
     @cached_property
     def resources(self) -> list[str]:
         """The URLs that were loaded, and those that the home page's markup names."""

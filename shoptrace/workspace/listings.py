@@ -14,7 +14,7 @@ _FIELDS = [one.name for one in fields(Listing)]
 _COLUMNS = ", ".join(f"listings.{name}" for name in _FIELDS)
 # The last live capture, and those of other pages, which it does not supersede.
 _STANDING = """
-    SELECT capture_id FROM shops WHERE id = :shop
+    SELECT capture_id FROM shops WHERE id = :shop AND capture_id NOT NULL
     UNION SELECT capture_id FROM latest_page_captures WHERE shop_id = :shop
 """
 _PRODUCT_PAGES = "SELECT capture_id FROM product_captures WHERE shop_id = :shop"

@@ -240,13 +240,12 @@ def select_shops(
     wanted: ShopFilter = ALL_SHOPS,
     order: ShopOrder = ShopOrder.NAME,
     limit: int | None = None,
-    offset: int = 0,
 ) -> Iterator[StoredShop]:
     source, terms = filter_sql(wanted)
     # With a plus, SQLite sorts the few that it found, rather than walk an index of all shops.
     by = ("+" if wanted.redirects_to or wanted.kind_and_value else "") + ORDERS[order]
     if limit is not None:  # only the rows of the page are read whole
-        page = f"SELECT id {source} ORDER BY {by} LIMIT {limit:d} OFFSET {offset:d}"
+        page = f"SELECT id {source} ORDER BY {by} LIMIT {limit:d}"
         source, by = f"FROM shops WHERE id IN ({page})", f"+{by}"
     return map(_stored_shop, sql.execute(db, f"{_SELECT} {source} ORDER BY {by}", terms))
 

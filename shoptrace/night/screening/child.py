@@ -1,7 +1,6 @@
 """The program of a screening process. `workers` is the other end of its pipe."""
 
 import asyncio
-import gc
 import os
 import sys
 import threading
@@ -10,7 +9,7 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import NoReturn
 
-from shoptrace.basics.budget import allow_most_open_files
+from shoptrace.basics.budget import allow_most_open_files, collect_garbage_rarely
 from shoptrace.basics.errors import ShoptraceError
 from shoptrace.crawler.lookups.private_names import private_name_check
 from shoptrace.crawler.proxy.dialers import HostCheck
@@ -63,7 +62,7 @@ def main(pipe: Connection) -> None:
     allow_most_open_files()
     job = pipe.recv()
     warm_up()
-    gc.freeze()  # what the imports have made is never garbage
+    collect_garbage_rarely()
     try:
         with EgressProxy(job.settings.network) as egress:
             check_host = private_name_check(job.settings, egress.url)

@@ -15,7 +15,7 @@ from shoptrace.pages.platforms import detect_platform
 from shoptrace.pages.selling import is_shop_page
 from shoptrace.pages.state import is_nearly_empty, page_state
 from shoptrace.pages.words import any_word, words
-from shoptrace.records import Capture, Page, PageKind, State
+from shoptrace.records import Page, State
 from shoptrace.workspace.sweep_queue import QueuedName
 
 _FULL_PAGE = 25  # links; parking pages have up to twenty
@@ -52,9 +52,7 @@ class Inspector:
         return hints == Hints() and is_full(page) and not _asks_for_searchers(page.page.html)
 
     def inspect(self, name: QueuedName, page: ParsedPage, hints: Hints, address: str) -> Screened:
-        ips = (address,) if address else ()
-        capture = Capture(page.page.url, pages={PageKind.HOME: page.page}, ips=ips)
-        parsed = ParsedCapture(capture, [page])
+        parsed = ParsedCapture.of_page(page, ips=(address,) if address else ())
         state = State.LIVE if is_full(page) else page_state(parsed)[0]
         is_named = hints.brand and bool(brands_in(parsed.shop, page.title, self._brands))
         if state is not State.LIVE:
@@ -65,7 +63,7 @@ class Inspector:
         is_lure, candidate = is_named and not is_shop_page(page), None
         may_offer = is_named or (hints.brand and is_shop_page(page) and self._names_brand(page))
         if hints.value or hints.programs or (may_offer and self._may_be_fake(parsed)):
-            features = add_lookups(extract_parsed(parsed), capture)
+            features = add_lookups(extract_parsed(parsed), parsed.capture)
             candidate = Candidate(page.page.url, features, hints.programs)
         is_bare = not is_full(page) and is_nearly_empty(page)
         promising = is_named or bool(candidate) or self.is_promising(name.name)
