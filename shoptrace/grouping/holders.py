@@ -58,7 +58,7 @@ def holding_any(shops: ShopReader, tokens: Tokens) -> Ints:
         at = np.flatnonzero(index.find(scrambled(unpack(b"".join(batch)))) >= 0)
         before_end = np.searchsorted(at, np.cumsum(list(map(len, batch))) // 8)
         holds += (np.diff(before_end, prepend=0) > 0).tolist()
-    return shops.stored_order[np.array(holds, bool)]
+    return np.compress(holds, shops.stored_order)
 
 
 @kernel

@@ -85,7 +85,7 @@ class FileStore:
             stream = isal_zlib.decompressobj(_GZIP)
             try:
                 content = stream.decompress(packed)
-            except isal_zlib.error as error:
+            except isal_zlib.error as error:  # type: ignore[misc]  # its stub has no class
                 raise DamagedFileError(self.path(name), str(error)) from None
             is_whole = stream.eof and not stream.unused_data
         if not (is_whole and name.startswith(file_name(content, "."))):

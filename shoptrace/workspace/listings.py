@@ -137,8 +137,9 @@ def forget_superseded(db: Database) -> None:
 
 
 def _listing(row: Row) -> Listing:
-    *others, on_own_page = row[: len(_FIELDS)]
-    return Listing(*[*others, bool(on_own_page)])
+    values = list(row[: len(_FIELDS)])
+    values[-1] = bool(values[-1])  # on_own_page
+    return Listing(*values)
 
 
 def _stored(row: Row) -> StoredListing:
