@@ -12,7 +12,8 @@ from typing import Any
 from unittest.mock import patch
 
 import soupsieve
-from bs4 import BeautifulSoup, NavigableString, Tag
+from bs4 import BeautifulSoup, Tag
+from bs4.element import NavigableString
 from simhash import Simhash
 
 from shoptrace.features.extract import extract
@@ -34,7 +35,8 @@ def extract_with_soup(capture: Capture) -> Features:
 def library_simhash(shingles: Collection[str]) -> int | None:
     if not shingles:
         return None
-    return int(Simhash(list(shingles), f=SIMHASH_BITS, hashfunc=shingle_hash).value)
+    value: Any = Simhash(list(shingles), f=SIMHASH_BITS, hashfunc=shingle_hash).value
+    return int(value)
 
 
 class _Text(NavigableString):
@@ -80,7 +82,7 @@ class _Element(Tag):
                 yield node
 
 
-class _Soup(_Element, BeautifulSoup):  # type: ignore[misc]
+class _Soup(_Element, BeautifulSoup):
     is_element_node = False
 
     def iter(self) -> Iterator[Any]:
