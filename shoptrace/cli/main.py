@@ -34,10 +34,11 @@ from shoptrace.cli import (
     upkeep,
     watch,
 )
-from shoptrace.cli.common import note
+from shoptrace.cli.common import CommandGroup, note
 from shoptrace.workspace.database import DatabaseError, is_busy
 
 app = typer.Typer(
+    cls=CommandGroup,
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
