@@ -16,20 +16,19 @@ from contextlib import ExitStack, chdir
 from functools import partial
 from importlib import import_module
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from typer.main import get_command
 
 import shoptrace
-from benchmarks.measuring import measure, measure_program
+from benchmarks.measuring import copy_of, measure, measure_program
 from shoptrace import clustering, constraints
 from shoptrace.cli.main import app
 from shoptrace.exports import FORMATS
 from shoptrace.records import Registration, State
 from shoptrace.workspace import sql
 from shoptrace.workspace.database import Database
-from shoptrace.workspace.folder import FILES_FOLDER, SETTINGS_FILE, Workspace
+from shoptrace.workspace.folder import SETTINGS_FILE, Workspace
 from shoptrace.workspace.lookups import add_lookups
 
 TIMED_ELSEWHERE = {
@@ -344,12 +343,7 @@ def main() -> None:
         lines = (line for line in _lines(text) if re.search(options.only, line))
         return [line for line in lines if not re.search(options.skip, line)]
 
-    source = options.workspace.resolve()
-    with TemporaryDirectory(dir=source.parent) as scratch, ExitStack() as stack:
-        stack.enter_context(chdir(scratch))
-        shutil.copytree(source, "w", ignore=shutil.ignore_patterns(FILES_FOLDER))
-        # Stored files are replaced, never written to, so links to them are as good as copies.
-        shutil.copytree(source / FILES_FOLDER, Path("w", FILES_FOLDER), copy_function=os.link)
+    with copy_of(options.workspace) as folder, chdir(folder.parent), ExitStack() as stack:
         os.environ["SHOPTRACE_WORKSPACE"] = "w"
         workspace = stack.enter_context(Workspace("w"))
         _write_inputs(workspace)

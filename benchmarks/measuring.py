@@ -1,16 +1,30 @@
 """The CPU time and peak memory of a program, with all the processes that it starts. Linux only."""
 
+import os
+import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import NamedTemporaryFile
+from tempfile import NamedTemporaryFile, TemporaryDirectory
 
 import psutil
 
 from shoptrace.cli.common import PART_UNDONE
+from shoptrace.workspace.folder import FILES_FOLDER
+
+
+@contextmanager
+def copy_of(workspace: Path) -> Iterator[Path]:
+    """A workspace that a benchmark may change. It is called `w`, in a folder of its own."""
+    with TemporaryDirectory(dir=workspace.resolve().parent) as scratch:
+        copy = Path(scratch, "w")
+        shutil.copytree(workspace, copy, ignore=shutil.ignore_patterns(FILES_FOLDER))
+        # Stored files are replaced, never written to, so links to them are as good as copies.
+        shutil.copytree(workspace / FILES_FOLDER, copy / FILES_FOLDER, copy_function=os.link)
+        yield copy
 
 
 def measure(*arguments: str | Path) -> tuple[float, float]:

@@ -1,7 +1,7 @@
 """CPU time of every route of the workbench: python -m benchmarks.workbench WORKSPACE
 
 It asks about the largest thing there is, and fails if it has left a route out. It decides, labels
-and reports shops, so it works on a copy of the workspace's database.
+and reports shops, so it works on a copy beside the workspace.
 """
 
 import argparse
@@ -15,13 +15,12 @@ from dataclasses import dataclass, field
 from itertools import product
 from pathlib import Path
 from statistics import median
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import httpx
 from starlette.routing import compile_path
 
-from benchmarks.exports import copy
+from benchmarks.measuring import copy_of
 from shoptrace.analyst.outlines import prepare_outlines
 from shoptrace.web import access
 from shoptrace.web.forms import PAGE_SIZE
@@ -275,12 +274,8 @@ def main() -> None:
     parser.add_argument("workspace", type=Path)
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
     parser.add_argument("--only", default="", help="the pages that match this pattern")
-    parser.add_argument("--in-place", action="store_true", help="the workspace is a copy already")
     options = parser.parse_args()
-    with TemporaryDirectory() as place:
-        folder = options.workspace if options.in_place else Path(place)
-        if not options.in_place:
-            copy(options.workspace, folder, 1)
+    with copy_of(options.workspace) as folder:
         with Workspace(folder) as workspace:
             index_traits(workspace.db)  # as at the end of a night
             prepare_outlines(workspace.db)

@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 from scipy import sparse
 
+from shoptrace import clustering  # its linkages load on first use, as the default method needs none
 from shoptrace.basics.errors import InputError
-from shoptrace.clustering import LINKAGES, consensus, linkage_labels
 from shoptrace.constraints import Constraints
 from shoptrace.constraints.closure import Floats, Ints
 from shoptrace.features.views.dom import SIMHASH_BITS
@@ -47,8 +47,8 @@ def cluster_like_paper(
 ) -> Ints:
     """A label for each shop. As in 4.2.4, only CCC sees the must-links, and they are soft."""
     distances = distance_matrix(features, name)
-    bases = [linkage_labels(distances, linkage, k) for linkage in LINKAGES]
-    return consensus(bases, Constraints(len(features), must_links), search="paper")
+    bases = [clustering.linkage_labels(distances, linkage, k) for linkage in clustering.LINKAGES]
+    return clustering.consensus(bases, Constraints(len(features), must_links), search="paper")
 
 
 def _hamming(features: Sequence[Features]) -> Floats:
