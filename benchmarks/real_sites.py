@@ -23,7 +23,7 @@ _OWNER_FILES = {"storefronts": "labels.csv", "other-sites": "owners.csv"}
 def read_captures(folder: Path) -> Iterator[Capture]:
     for found in read_dataset(folder):
         if isinstance(found, Skipped):
-            raise SystemExit(f"{found.where}: {found.reason}")
+            raise SystemExit(str(found))
         yield found
 
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from shoptrace.analyst.outlines import prepare_outlines
-from shoptrace.basics.clock import now, part_way_to
+from shoptrace.basics.clock import is_past, now, part_way_to
 from shoptrace.basics.errors import InputError, ShoptraceError
 from shoptrace.basics.progress import log
 from shoptrace.night.planning import plan_visits
@@ -65,7 +65,10 @@ def run_night(
         nights.add_problems(db, night_id, [*skipped, *unread])
         _capture_and_extract(workspace, night_id, scheduler, deadline)
         if brands or not urls:
-            nights.add_problems(db, night_id, _pivot(workspace, night_id, scheduler, deadline))
+            from shoptrace.night.pivoting import pivot_open_cases
+
+            problems = pivot_open_cases(workspace, night_id, scheduler, deadline)
+            nights.add_problems(db, night_id, problems)
             nights.add_problems(db, night_id, _sweep(workspace, night_id, scheduler, deadline))
         nights.add_problems(db, night_id, stamp_night(workspace))
         started = time.monotonic()
@@ -180,7 +183,7 @@ def _capture_and_extract(
         return [one for one in nights.unvisited(db, night_id) if one.target.url not in faults]
 
     for _ in ("the plan", "its follow-ups"):
-        if deadline is None or now() < deadline:
+        if not is_past(deadline):
             faults |= make_visits(
                 workspace,
                 night_id,
@@ -193,15 +196,6 @@ def _capture_and_extract(
     if left := len(untried()):
         problems.append(f"time ran out with {left:,} sites not visited; they come first next night")
     nights.add_problems(db, night_id, problems)
-
-
-def _pivot(
-    workspace: Workspace, night_id: int, scheduler: str, deadline: datetime | None
-) -> list[str]:
-    """Search for more shops of the open cases, and sweep the results. Returns the problems."""
-    from shoptrace.night.pivoting import pivot_open_cases
-
-    return pivot_open_cases(workspace, night_id, scheduler, deadline)
 
 
 def _sweep(

@@ -11,6 +11,7 @@ Headers = tuple[tuple[str, str], ...]
 
 UNREGISTERED = "not registered"
 ANALYST_PREFIX = "analyst:"  # before the kind of an analyst's link
+LOOKUP_SOURCES = ("dns", "registration")  # of the identifiers that are not on any page
 
 
 class State(StrEnum):
@@ -262,10 +263,13 @@ class Skipped:
     where: str  # a file, with its line or URL
     reason: str
 
+    def __str__(self) -> str:
+        return f"{self.where}: {self.reason}"
+
     @property
     def note(self) -> str:
         """As a capture that does without this part tells of it."""
-        return f"left out {self.where}: {self.reason}"
+        return f"left out {self}"
 
 
 @dataclass(frozen=True, slots=True)

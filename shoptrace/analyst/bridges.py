@@ -14,6 +14,8 @@ from shoptrace.workspace.links import links_by_id
 Node = TypeVar("Node", bound=Hashable)
 LinksByShop = Mapping[str, tuple[int, ...]]  # the hard links of each shop that has any
 
+_MOST = 3
+
 
 @dataclass(frozen=True, slots=True)
 class Bridge:
@@ -32,16 +34,13 @@ def shortest_chain(ties: Mapping[str, Sequence[Node]], start: str, end: str) -> 
     return [node for node in shortest_path(edges, start, end) if isinstance(node, str)]
 
 
-def find_bridges(db: Database, shop_links: LinksByShop, most: int = 3) -> list[Bridge]:
+def find_bridges(db: Database, shop_links: LinksByShop) -> list[Bridge]:
     """The weak points that would part two or more shops from the rest, the gravest first."""
-    points = [point for point in weak_points(shop_links) if point[1] > 1]
-    points.sort(key=_gravity)
-    links = links_by_id(db, (node for node, _, _ in points[:most] if isinstance(node, int)))
+    points = sorted((one for one in weak_points(shop_links) if one[1] > 1), key=_gravity)[:_MOST]
+    links = links_by_id(db, (node for node, _, _ in points if isinstance(node, int)))
     named: dict[str | int, tuple[str, str]] = {link.id: (link.kind, link.value) for link in links}
-    named |= {node: ("shop", node) for node, _, _ in points[:most] if isinstance(node, str)}
-    return [
-        Bridge(named[node][0], named[node][1], parted, size) for node, parted, size in points[:most]
-    ]
+    named |= {node: ("shop", node) for node, _, _ in points if isinstance(node, str)}
+    return [Bridge(*named[node], parted, size) for node, parted, size in points]
 
 
 def bridges_among(hard: Sequence[Link]) -> dict[str | Link, Bridge]:

@@ -111,8 +111,7 @@ def _redirects(workspace: Workspace, shop: StoredShop) -> tuple[Hop, ...]:
 
 
 def redirect_chain(manifest: "Manifest") -> tuple[Hop, ...]:
-    hops = [Hop(hop) if isinstance(hop, str) else hop for hop in manifest.redirects]
-    return (*hops, Hop(manifest.url)) if hops else ()
+    return (*manifest.hops(), Hop(manifest.url)) if manifest.redirects else ()
 
 
 def program_dossier(db: Database, label: str) -> ProgramDossier:

@@ -9,6 +9,7 @@ from shoptrace.analyst.products import Offer, offers
 from shoptrace.analyst.shared_values import SharedValue, describe_holders, describe_value
 from shoptrace.basics.errors import InputError
 from shoptrace.basics.hosts import domain_of
+from shoptrace.basics.text import without_surrogates
 from shoptrace.features.identifiers.pasted import dialled_digits, enclosing_names, unwrap
 from shoptrace.tracking.brand_list import follow_brand_list_of
 from shoptrace.tracking.confirming import LABEL
@@ -63,7 +64,7 @@ def find(
     db: Database, query: str, limit: int = 50, holders: int | None = None, page: int = 1
 ) -> Findings:
     """A page of `limit` of each, and up to `holders` shops for a value (by default `limit` too)."""
-    pasted = query.strip().encode(errors="replace").decode().replace("\0", "?")
+    pasted = without_surrogates(query.strip()).replace("\0", "?")
     if not 0 < len(pasted) <= LONGEST_QUERY:
         raise InputError(f"give between 1 and {LONGEST_QUERY:,} characters to search for")
     if min(page, limit) < 1:

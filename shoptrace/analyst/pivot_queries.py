@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice
 
 from shoptrace.analyst.pivot_values import value_queries
 from shoptrace.analyst.resemblance import legitimate_for
 from shoptrace.analyst.typical_features import SAMPLE, TypicalItem, typical_shop
 from shoptrace.basics.errors import InputError
+from shoptrace.basics.sequences import round_robin
 from shoptrace.basics.text import UNSPACED
 from shoptrace.discovery.pivot_syntax import plain_words, quoted, urlscan_term
 from shoptrace.discovery.pivots import unavailable_services
@@ -126,7 +127,7 @@ def _sentence_queries(rare: dict[View, list[TypicalItem]], language: str) -> Ite
             if text := _phrase(one.item):
                 yield PivotQuery(PivotService.ENGINES, text, _SENTENCES[view], one.share, language)
 
-    return filter(None, chain.from_iterable(zip_longest(*map(of_page, _SENTENCES))))
+    return round_robin(map(of_page, _SENTENCES))
 
 
 def _phrase(sentence: str) -> str:

@@ -10,12 +10,12 @@ from shoptrace.constraints.mining import guards
 from shoptrace.constraints.mining.evidence import Strength
 from shoptrace.discovery.pivot_syntax import quoted, urlscan_term
 from shoptrace.features.identifiers.accounts import ACCOUNTS
-from shoptrace.features.identifiers.kinds import KINDS, label, spellings
+from shoptrace.features.identifiers.kinds import KINDS, label
 from shoptrace.features.identifiers.payees import PAYEE_KINDS
 from shoptrace.pages.parsed import ParsedCapture
 from shoptrace.records import PivotQuery, PivotService
 from shoptrace.workspace.brands import load_brands
-from shoptrace.workspace.decisions import DecisionKind, in_force
+from shoptrace.workspace.decisions import ignored_values
 from shoptrace.workspace.folder import Workspace
 from shoptrace.workspace.links import strongest_link
 from shoptrace.workspace.membership import program_ids_of
@@ -76,8 +76,7 @@ def is_distinctive(value: str) -> bool:
 def own_values(workspace: Workspace, names: Sequence[str]) -> Iterator[tuple[str, str, float]]:
     """Each with its share. Linking has judged only the values that two sites have."""
     db, lists = workspace.db, load_lists(workspace.settings.evidence.lists)
-    decided = (one.value for one in in_force(db, DecisionKind.IGNORE))
-    ignored = {form for value in decided for form in spellings(value)}
+    ignored = ignored_values(db)
     official = {domain_of(site) for brand in load_brands(db) for site in brand.official_sites}
     platforms = {shop.platform for shop in select_shops(db, ShopFilter(names=names))}
     own_hosts = {*names, *map(domain_of, names)}

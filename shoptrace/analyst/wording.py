@@ -43,12 +43,15 @@ _REGISTRATION = {
     "hoster_abuse": "Host's abuse contact",
     "hoster_at": "Host looked up",
 }
-_ANSWERS = {
-    "dns": "DNS",
+REGISTRY_ANSWERS = {
     "rdap": "RDAP of the registry",
     "registrar_rdap": "RDAP of the registrar",
     "host_rdap": "RDAP of the address",
     "whois": "WHOIS",
+}
+_ANSWERS = {
+    "dns": "DNS",
+    **REGISTRY_ANSWERS,
     "unregistered": "The registry, that it has no such domain",
 }
 _HOPS = {"http": "HTTP redirect", "meta": "meta refresh", "frame": "full-window frame"}

@@ -71,7 +71,7 @@ def _anchors_of(parts: Iterable[tuple[object, Any]]) -> set[str]:
     return max(choices, key=lambda anchors: min(map(len, anchors)))
 
 
-def spans_around(places: list[int], reach: int) -> list[tuple[int, int]]:
+def spans_around(places: Iterable[int], reach: int) -> list[tuple[int, int]]:
     """The stretches around ascending offsets, merged where they overlap."""
     spans: list[tuple[int, int]] = []
     for place in places:

@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, TypeVar
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import ArrayLike, NDArray
-    from scipy.sparse import csr_array
 
 Node = TypeVar("Node", bound=Hashable)
 
@@ -48,9 +47,12 @@ def component_labels(n: int, pairs: ArrayLike) -> NDArray[np.int64]:
 
     if not np.size(pairs):
         return np.arange(n)
+    from scipy.sparse import csr_array
     from scipy.sparse.csgraph import connected_components
 
-    return connected_components(_adjacency(n, pairs), directed=False)[1].astype(np.int64)
+    a, b = np.asarray(pairs, np.int32).reshape(-1, 2).T
+    adjacency = csr_array((np.ones(len(a)), (a, b)), shape=(n, n))
+    return connected_components(adjacency, directed=False)[1].astype(np.int64)
 
 
 def shortest_path(edges: Iterable[tuple[Node, Node]], start: Node, end: Node) -> list[Node]:
@@ -71,11 +73,3 @@ def shortest_path(edges: Iterable[tuple[Node, Node]], start: Node, end: Node) ->
     while path and path[-1] != end:
         path.append(towards_end[path[-1]])
     return path
-
-
-def _adjacency(n: int, pairs: ArrayLike) -> csr_array[np.float64]:
-    import numpy as np
-    from scipy.sparse import csr_array
-
-    a, b = np.asarray(pairs, np.int32).reshape(-1, 2).T
-    return csr_array((np.ones(len(a)), (a, b)), shape=(n, n))

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import parse_qsl, urlsplit
 
 from shoptrace.basics.errors import InputError
+from shoptrace.basics.sequences import both_ends
 
 if TYPE_CHECKING:
     from tldextract import ExtractResult
@@ -94,9 +95,7 @@ def site_of(url: str) -> str:
 
 def owners_and_paths(urls: Sequence[str]) -> Iterator[tuple[str, str]]:
     """Each web address as its owner's domain and its path with the query, in lower case."""
-    if len(urls) > _MOST_URLS:
-        urls = [*urls[: _MOST_URLS // 2], *urls[-_MOST_URLS // 2 :]]
-    return filter(None, map(_owner_and_path, [url[:300] for url in urls]))
+    return filter(None, map(_owner_and_path, [url[:300] for url in both_ends(urls, _MOST_URLS)]))
 
 
 @lru_cache(maxsize=4 * _MOST_URLS)  # the state and the signals ask for the same links

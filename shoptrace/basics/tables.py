@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from shoptrace.basics.errors import InputError
 from shoptrace.basics.progress import log
-from shoptrace.basics.text import decode
+from shoptrace.basics.text import decode, split_camel_case
 
 LARGEST_TABLE = 500_000_000  # bytes, unpacked
 _SEPARATORS = ",;\t|"
@@ -47,8 +47,7 @@ class Table:
 
 def column_name(cell: str) -> str:
     """'Official Sites', 'official-sites' and 'officialSites' are all `official_sites`."""
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", cell)
-    return re.sub(r"[\W_]+", "_", words.casefold()).strip("_")
+    return re.sub(r"[\W_]+", "_", split_camel_case(cell).casefold()).strip("_")
 
 
 def find_header(path: Path, names: Collection[str]) -> list[str]:

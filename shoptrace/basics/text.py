@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from bs4.dammit import UnicodeDammit
 
 _WORD = re.compile(r"[^\W_]+")
+_NUMBER = re.compile(r"\d\d*")  # `re` skips quickly to a class that opens a pattern, but not to \d+
 # The letters of the scripts that put no space between words: Thai, Lao, Burmese, Khmer, kana, Han.
 UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
 _ACCENT = re.compile("[\u0300-\u036f]")
@@ -68,3 +69,16 @@ def _read(data: bytes, likely_encoding: str) -> "UnicodeDammit":
 def file_stem(text: str) -> str:
     """Its Latin words and its numbers, which any file system and any header can hold."""
     return "-".join(re.findall("[a-z0-9]+", fold(text)))
+
+
+def mask_numbers(text: str) -> str:
+    return _NUMBER.sub("0", text)
+
+
+def split_camel_case(text: str) -> str:
+    return re.sub("(?<=[a-z])(?=[A-Z])", " ", text)
+
+
+def without_surrogates(text: str) -> str:
+    """JSON and a command's arguments can hold half a character, which UTF-8 cannot."""
+    return text.encode(errors="replace").decode()

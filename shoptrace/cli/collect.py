@@ -121,7 +121,7 @@ def import_(
     say(summary)
     if summary.added:
         say("Next: shoptrace cluster")
-    end_with([f"{skipped.where}: {skipped.reason}" for skipped in summary.skipped])
+    end_with(summary.skipped)
 
 
 def cluster(

@@ -84,7 +84,7 @@ def say_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         typer.secho(text, bold=line is header)
 
 
-def end_with(problems: Sequence[str]) -> None:
+def end_with(problems: Sequence[object]) -> None:
     """If part of the work was left undone, say which and exit with the code for that."""
     for problem in problems[:_PROBLEMS_SHOWN]:
         note(f"Left undone: {problem}")

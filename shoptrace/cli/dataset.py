@@ -44,4 +44,4 @@ def build(
             f"Warning: imported and clustered anew, {len(strays):,} of its shops change their "
             f"program, such as {strays[0]}."
         )
-    end_with([f"{one.where}: {one.reason}" for one in built.left_out])
+    end_with(built.left_out)

@@ -84,7 +84,7 @@ def cap(
     _publish(results, output)
     if truth.from_algorithm:
         note("These labels are the default method's own, so its score says nothing of accuracy.")
-    end_with([f"{part.where}: {part.reason}" for part in shops.skipped])
+    end_with(shops.skipped)
 
 
 def _publish(results: "Results", folder: Path) -> None:

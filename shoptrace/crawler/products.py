@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, zip_longest
 
 from shoptrace.basics.hosts import is_home, page_of, site_of
+from shoptrace.basics.sequences import round_robin
 from shoptrace.crawler.cart_gate import acts
 from shoptrace.crawler.client import Client
 from shoptrace.pages.brands import brands_in, brands_of_link, brands_of_listing
@@ -58,8 +58,8 @@ class ListingFinder:
         # A shop that is named after a brand need not repeat the name on its goods.
         for brand in brands_in(self._site, "", self._brands):
             self._offers.setdefault(brand, self._unbranded(self._listings.values()))
-        rounds = zip_longest(*(offers[:_PER_BRAND] for offers in self._offers.values()))
-        return list({one.url: one for one in chain(*rounds) if one}.values())
+        rounds = round_robin(offers[:_PER_BRAND] for offers in self._offers.values())
+        return list({one.url: one for one in rounds}.values())
 
     def of_any_brand(self) -> list[str]:
         """The addresses of other goods, to have something to put in the cart."""

@@ -1,6 +1,6 @@
 """A seeded web of fake and honest shops, reached through the same code as the real one."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Self
 
 from shoptrace.basics.errors import ShoptraceError
@@ -31,7 +31,7 @@ class DemoWeb:
             whois=self._services.whois,
             without_tls={site.host for site in self.sites.values() if not site.https},
         )
-        self._publish()
+        self._publish(self.sites.values())
 
     def __enter__(self) -> Self:
         self.server.__enter__()
@@ -66,8 +66,7 @@ class DemoWeb:
     def new_domains(self) -> list[str]:
         """Put a day's new sites on the web, and give the feed of their names."""
         sites = self._cast.new_domains()
-        for site in sites:
-            self._handlers[site.host], self._zones[site.host] = handler(site), zone(site)
+        self._publish(sites)
         return [site.host for site in sites]
 
     def next_night(self) -> None:
@@ -76,12 +75,12 @@ class DemoWeb:
             raise ShoptraceError("The demo web has only two nights.")
         self.night = 2
         self._cast.second_night()
-        self._publish()
+        self._publish(self.sites.values())
 
-    def _publish(self) -> None:
-        for host, site in self.sites.items():
+    def _publish(self, sites: Iterable[DemoSite]) -> None:
+        for site in sites:
             if site.state is State.DOWN:
-                self._handlers.pop(host, None)
-                self._zones.pop(host, None)
+                self._handlers.pop(site.host, None)
+                self._zones.pop(site.host, None)
             else:
-                self._handlers[host], self._zones[host] = handler(site), zone(site)
+                self._handlers[site.host], self._zones[site.host] = handler(site), zone(site)

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, zip_longest
 
+from shoptrace.basics.sequences import round_robin
 from shoptrace.basics.text import fold
 from shoptrace.pages.brands import is_particle
 from shoptrace.pages.words import languages
@@ -29,8 +29,7 @@ class Query:
 
 def plan_queries(brands: Sequence[Brand], settings: SearchSettings) -> list[Query]:
     """The brands take turns, so that a budget or a deadline cuts them all alike."""
-    turns = zip_longest(*(_brand_queries(brand, settings) for brand in brands))
-    return list(dict.fromkeys(filter(None, chain.from_iterable(turns))))
+    return list(dict.fromkeys(round_robin(_brand_queries(brand, settings) for brand in brands)))
 
 
 def _brand_queries(brand: Brand, settings: SearchSettings) -> Iterator[Query]:

@@ -7,9 +7,9 @@ from itertools import groupby
 from textwrap import shorten
 
 from shoptrace.constraints.mining.evidence import Link, Strength
-from shoptrace.features.identifiers.kinds import PAYMENT_ACCOUNTS, base_kind, is_analysts, spellings
+from shoptrace.features.identifiers.kinds import PAYMENT_ACCOUNTS, base_kind, is_analysts
 from shoptrace.workspace.database import Database
-from shoptrace.workspace.decisions import DecisionKind, in_force
+from shoptrace.workspace.decisions import ignored_values
 from shoptrace.workspace.history import Sighting, sightings
 from shoptrace.workspace.links import links_of_shop
 from shoptrace.workspace.redirects import REDIRECT, redirect_sighting
@@ -51,8 +51,7 @@ class ValueCiter:
             cited = link, shorten(listed, _LONGEST_SPANS, placeholder=" and more")
             for name in link.shops:
                 self._links[name].append(cited)
-        ignored = (one.value for one in in_force(db, DecisionKind.IGNORE))
-        self._ignored = set[str]().union(*map(spellings, ignored))
+        self._ignored = ignored_values(db)
 
     def values_of(self, shop: StoredShop) -> ShopValues:
         seen = defaultdict(list)

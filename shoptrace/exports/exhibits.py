@@ -88,11 +88,7 @@ class ExhibitedCapture:
     def files(self) -> Iterator[tuple[str, str]]:
         """The path in the pack and the stored name. Pages end in .txt, so that they never run."""
         manifest = self.manifest
-        screenshots = {
-            PageKind.RESULT: manifest.result_screenshot,
-            PageKind.HOME: manifest.screenshot,
-        }
-        parts: list[tuple[str, str | None]] = [*(screenshots | manifest.page_screenshots).items()]
+        parts: list[tuple[str, str | None]] = [*manifest.screenshots().items()]
         parts += [(f"{kind}.rendered", name) for kind, name in manifest.pages.items()]
         parts += [(f"{kind}.raw", response.body) for kind, response in manifest.responses.items()]
         for number, one in enumerate(manifest.products, start=1):
@@ -149,7 +145,7 @@ class Exhibit:
         if not capture or sighting.source not in list(PageKind):
             return ""
         kind, manifest = PageKind(sighting.source), capture.manifest
-        return manifest.page_url(kind) if kind in {*manifest.pages, *manifest.responses} else ""
+        return manifest.page_url(kind) if manifest.has_page(kind) else ""
 
     def shows_product(self, brand: str) -> bool:
         """Was the page of a product captured, and one of this brand if one is given?"""

@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, islice, zip_longest
+from itertools import islice
 from pathlib import Path
 
 from shoptrace.analyst.bridges import Bridge, bridges_among
 from shoptrace.basics.errors import ShoptraceError
+from shoptrace.basics.sequences import round_robin
 from shoptrace.constraints.mining.evidence import Link, Strength
-from shoptrace.exports.pages import render
+from shoptrace.exports.rendering import render
 from shoptrace.exports.selection import Selection
 from shoptrace.exports.thumbnails import thumbnail
 from shoptrace.workspace.changes import Change, ChangeKind
@@ -39,7 +40,7 @@ _MOST_DOORWAYS = 30
 
 
 @dataclass(frozen=True)
-class ShopList:
+class ShopSection:
     """A list of hosts, of which the first may be all that is shown."""
 
     total: int
@@ -51,8 +52,8 @@ class ShopList:
 class ProgramReport:
     program: Program  # its figures count only the shops of the report
     whole_size: int
-    members: ShopList
-    doorways: ShopList
+    members: ShopSection
+    doorways: ShopSection
     hard: list[Link]
     soft: list[Link]
     bridges: list[Bridge]
@@ -155,10 +156,10 @@ def _case(selection: Selection, program: Program, rows: int, pictures: int) -> P
 
 def _section(
     selection: Selection, wanted: ShopFilter, order: ShopOrder, rows: int, pictures: int = 0
-) -> ShopList:
+) -> ShopSection:
     shops = list(select_shops(selection.db, wanted, order, rows))
     gallery = list(islice(_pictures(selection, shops), pictures))
-    return ShopList(count_shops(selection.db, wanted), shops, gallery)
+    return ShopSection(count_shops(selection.db, wanted), shops, gallery)
 
 
 def _pictures(selection: Selection, shops: list[StoredShop]) -> Iterator[tuple[StoredShop, str]]:
@@ -166,7 +167,7 @@ def _pictures(selection: Selection, shops: list[StoredShop]) -> Iterator[tuple[S
     groups: dict[str, list[StoredShop]] = {}
     for shop in shops:
         groups.setdefault(shop.evidence_group, []).append(shop)
-    for shop in filter(None, chain.from_iterable(zip_longest(*groups.values()))):
+    for shop in round_robin(groups.values()):
         if (capture := stored_capture(selection.db, shop.capture_id)) and capture.screenshot:
             try:
                 yield shop, thumbnail(selection.workspace.files.load(capture.screenshot))

@@ -54,7 +54,7 @@ def _attributes(selection: Selection, revocations: Revocations) -> Iterator[tupl
     accused = [
         (shop, revocations.accuse(shop, address))
         for shop in selection.shops()
-        for address in shop.planted_urls or [shop.name]
+        for address in shop.addresses
     ]
     sites = dict(_site(one, _REVOKED) for one in revocations.revoked)
     for shop, one in accused:

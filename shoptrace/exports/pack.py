@@ -23,7 +23,7 @@ from shoptrace.exports.cells import Cell, csv_bytes
 from shoptrace.exports.exhibit_values import spans
 from shoptrace.exports.exhibits import Exhibit, ExhibitGatherer
 from shoptrace.exports.notices.recipients import Tie, hosts_of, registrar_of
-from shoptrace.exports.pages import render
+from shoptrace.exports.rendering import render
 from shoptrace.exports.selection import Selection
 from shoptrace.exports.zipping import open_member
 from shoptrace.features.identifiers.kinds import label

@@ -123,7 +123,7 @@ def _cleared(selection: Selection, exported: list[Indicator]) -> set[tuple[str, 
             address
             for shop, excuse in excuses(selection.workspace, shops, min_score)
             if not excuse
-            for address in shop.planted_urls or [shop.name]
+            for address in shop.addresses
         }
         cleared |= {one[:2] for one in alike if one.address not in accused}
     return cleared

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any
 
-from shoptrace.basics.clock import past_time
+from shoptrace.basics.clock import in_utc, past_time
 from shoptrace.basics.hosts import owner_domain
-from shoptrace.basics.text import decode, fold, json_object
+from shoptrace.basics.text import decode, fold, json_object, split_camel_case, without_surrogates
 from shoptrace.features.whois_record import WhoisRecord
 from shoptrace.features.withheld import is_stand_in, is_withheld
 from shoptrace.records import UNREGISTERED, Lookups, Registration
@@ -96,19 +96,19 @@ def _clean(field: str, found: Any) -> Any:
 
 def _text(value: Any) -> str:
     text = " ".join(value.split())[:_LONGEST_VALUE] if isinstance(value, str) else ""
-    return "" if is_withheld(text) else text.encode(errors="replace").decode()
+    return "" if is_withheld(text) else without_surrogates(text)
 
 
 def _status(text: str) -> str:
     """In RDAP's words (RFC 8056): WHOIS has "clientHold https://..." for "client hold"."""
-    words = fold(re.sub("(?<=[a-z])(?=[A-Z])", " ", text[:_LONGEST_VALUE].partition("http")[0]))
+    words = fold(split_camel_case(text[:_LONGEST_VALUE].partition("http")[0]))
     return "active" if words == "ok" else words
 
 
 def _time(value: Any) -> datetime | None:
     with suppress(ValueError, OverflowError):
         time = value if isinstance(value, datetime) else datetime.fromisoformat(str(value).upper())
-        return time.replace(tzinfo=time.tzinfo or UTC).astimezone(UTC)
+        return in_utc(time)
     return None
 
 

@@ -4,13 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from itertools import chain, zip_longest
 
 from shoptrace.analyst.pivot_queries import PivotPlan, legitimate_table, plan_pivot
 from shoptrace.basics.clock import is_past, part_way_to
 from shoptrace.basics.errors import ShoptraceError
 from shoptrace.basics.hosts import site_of
 from shoptrace.basics.progress import log
+from shoptrace.basics.sequences import round_robin
 from shoptrace.discovery.engine import Outcome
 from shoptrace.discovery.pivots import search_pivots, unavailable_services
 from shoptrace.discovery.searching import QueryResult, describe_unfinished
@@ -96,7 +96,7 @@ def _due_queries(
             plans.append(plan_pivot(workspace, case.label, table).queries)
         except ShoptraceError as error:
             problems.append(f"no pivot on {case.label}: {error}")
-    turns = filter(None, chain.from_iterable(zip_longest(*plans)))
+    turns = round_robin(plans)
     due = sorted((x for x in turns if not x.past.rests_until), key=lambda x: -x.past.promise)
     return list({(x.query.service, x.query.text): x.query for x in due}.values()), problems
 

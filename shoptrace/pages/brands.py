@@ -16,7 +16,7 @@ from unicodedata import normalize
 
 from ahocorasick_rs import AhoCorasick
 
-from shoptrace.basics.hosts import host_of, owner_domain
+from shoptrace.basics.hosts import domain_and_parents, host_of, owner_domain
 from shoptrace.basics.text import fold, unaccented
 from shoptrace.pages.everyday_names import Mention, is_everyday, is_range, read_mention
 from shoptrace.pages.offers import is_section, listing_name
@@ -116,8 +116,7 @@ def brand_named(text: str, brands: Sequence[Brand]) -> Brand | None:
 
 def official_brand(shop: str, brands: Sequence[Brand]) -> Brand | None:
     """The brand whose own site this is, or is a subdomain of."""
-    owners, labels = _index(_BrandList(brands)).owners, shop.split(".")
-    sites = (".".join(labels[start:]) for start in range(len(labels)))
+    owners, sites = _index(_BrandList(brands)).owners, domain_and_parents(shop)
     return next((brands[owners[site]] for site in sites if site in owners), None)
 
 

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from selectolax.lexbor import LexborNode
 
 from shoptrace.basics.hosts import page_of, site_of
-from shoptrace.basics.text import unaccented
+from shoptrace.basics.text import split_camel_case, unaccented
 from shoptrace.pages.controls import label_of, label_pattern, labelled_links, target_of
 from shoptrace.pages.link_targets import written_target
 from shoptrace.pages.parsed import ParsedPage, once_a_page
@@ -112,7 +112,7 @@ def step_named_by(url: str) -> PageKind | None:
 
 def code_words(text: str) -> list[str]:
     """The words of a path or a name, also those that are written together as in addToCart."""
-    return re.findall("[a-z]+", unaccented(re.sub("(?<=[a-z])(?=[A-Z])", " ", unquote(text))))
+    return re.findall("[a-z]+", unaccented(split_camel_case(unquote(text))))
 
 
 def says_cart_is_empty(page: ParsedPage, home: ParsedPage) -> bool:

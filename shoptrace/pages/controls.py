@@ -6,6 +6,7 @@ from urllib.parse import urljoin
 
 from selectolax.lexbor import LexborNode
 
+from shoptrace.basics.sequences import both_ends
 from shoptrace.basics.text import unaccented
 from shoptrace.pages.link_targets import CONTROLS, written_target
 from shoptrace.pages.parsed import ParsedPage, once_a_page
@@ -34,8 +35,7 @@ def label_of(control: LexborNode) -> str:
 @once_a_page
 def labelled_links(page: ParsedPage) -> list[tuple[str, str]]:
     """Each link as written, with its label. Those that stay on the page are left out."""
-    nodes = page.visible.css(CONTROLS)
-    del nodes[_MOST_LINKS // 2 : -_MOST_LINKS // 2]
+    nodes = both_ends(page.visible.css(CONTROLS), _MOST_LINKS)
     return [
         (href, label_of(node))
         for node in nodes

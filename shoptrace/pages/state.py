@@ -18,9 +18,9 @@ from shoptrace.pages.selling import is_cart_link, is_shop, is_shop_page, page_si
 from shoptrace.pages.words import any_word
 from shoptrace.records import Capture, Page, Registration, State
 
-Verdict = tuple[State, str]
+StateAndReason = tuple[State, str]
 
-_LIVE: Verdict = (State.LIVE, "")
+_LIVE: StateAndReason = (State.LIVE, "")
 _REFUSALS = (401, 403, 429, 451)  # the server is there, and turns this visitor away
 _CATALOGUE_LINKS = 30  # to the site's own pages; parking pages have up to twenty
 _CATALOGUE_PRICES = 3
@@ -32,7 +32,7 @@ _FEW_CHARACTERS = 200
 _SHELL_SCRIPT = 1000  # characters: a shorter inline script does not draw a shop
 
 
-def page_state(parsed: ParsedCapture) -> Verdict:
+def page_state(parsed: ParsedCapture) -> StateAndReason:
     """The state of a capture, with the reason when it is not live."""
     host = host_of(parsed.shop)
     lists = load_lists()
@@ -46,7 +46,7 @@ def page_state(parsed: ParsedCapture) -> Verdict:
     return (State.DOWN, parsed.capture.failure) if parsed.capture.failure else _LIVE
 
 
-def registration_state(capture: Capture, registration: Registration) -> Verdict | None:
+def registration_state(capture: Capture, registration: Registration) -> StateAndReason | None:
     """Seized or parked, if the name servers or addresses say so."""
     lists = load_lists()
     dns = capture.lookups.dns
@@ -77,7 +77,7 @@ def has_content(page: ParsedPage) -> bool:
 
 
 @once_a_page
-def _judge(page: ParsedPage) -> Verdict:
+def _judge(page: ParsedPage) -> StateAndReason:
     for notice in notices():
         for name, start in notice.headers.items():
             if page.page.header(name).startswith(start) and not _has_catalogue(page):
@@ -91,7 +91,7 @@ def _judge(page: ParsedPage) -> Verdict:
     return _by_markup(page) or _by_words(page) or _by_status(page.page) or _if_blank(page) or _LIVE
 
 
-def _if_holding(home: ParsedPage, capture: Capture) -> Verdict:
+def _if_holding(home: ParsedPage, capture: Capture) -> StateAndReason:
     """Only a home page is asked, because a shop's small print may name its host and server."""
     servers = [name.lower().rstrip(".") for name in capture.lookups.dns.get("NS", ())]
     if not (holding := holding_page(home, servers)):
@@ -110,7 +110,7 @@ def _has_catalogue(page: ParsedPage) -> bool:
     return any(map(is_cart_link, page.own_paths)) and len(read_prices(page)) >= _CATALOGUE_PRICES
 
 
-def _by_markup(page: ParsedPage) -> Verdict | None:
+def _by_markup(page: ParsedPage) -> StateAndReason | None:
     found = notice_markers().find(page.tree.raw_html)
     for notice in _notices_for(page):
         for marker in notice.markers:
@@ -119,7 +119,7 @@ def _by_markup(page: ParsedPage) -> Verdict | None:
     return None
 
 
-def _by_words(page: ParsedPage) -> Verdict | None:
+def _by_words(page: ParsedPage) -> StateAndReason | None:
     lines = [line for line in page.text[: 4 * _SHORT_TEXT].split("\n") if line]
     length = sum(map(len, lines))
     headings = [node.text()[:200] for node in page.elements.nodes("h1")[:2]] or lines[:1]
@@ -154,13 +154,13 @@ def _without_small_print(said: str) -> str:
     return said[:_OPENING] if len(privacy_pattern().findall(said)) > 1 else said
 
 
-def _by_status(page: Page) -> Verdict | None:
+def _by_status(page: Page) -> StateAndReason | None:
     if page.status is None or page.status < 400:
         return None
     return State.BLOCKED if page.status in _REFUSALS else State.EMPTY, f"HTTP status {page.status}"
 
 
-def _if_blank(page: ParsedPage) -> Verdict | None:
+def _if_blank(page: ParsedPage) -> StateAndReason | None:
     """A shell that scripts fill is blank too, but it loads or holds those scripts."""
     text = page.text.strip()
     if len(text) < _BARE_TEXT and re.fullmatch(r'\{\s*".*\}', text, re.DOTALL):

@@ -43,8 +43,6 @@ _SECRET_HEADERS = ("cookie", "authorization", "proxy-authorization", "x-forwarde
 _INLINE_PICTURE = re.compile(rb"data:image/[\w+]{1,9};base64,[\w+/=]*")
 _ORIGIN = re.compile(r"(?:([a-zA-Z]+://)(?:[^/?#]*@)?([^/?#]*))?(.*)", re.DOTALL)
 _INLINE_TAG = re.compile(r"(?i)</?(?:a|b|em|font|i|span|strong|u|wbr)(?:\s[^<>]{0,500})?/?>")
-# The grid in which `header.colours` reads a strip: every fourth pixel, in three columns.
-_PIXEL_STEP, _COLUMNS = 4, 3
 
 
 def personal_values(capture: Capture) -> Iterator[tuple[str, str]]:
@@ -264,8 +262,8 @@ def _scrambled_header(capture: Capture) -> bytes | None:
         return None
     strip = strip.copy()
     for band in np.split(strip, header.HEIGHTS[:-1]):
-        for offset in range(_PIXEL_STEP):
-            for cell in np.array_split(band[:, offset::_PIXEL_STEP], _COLUMNS, axis=1):
+        for offset in range(step := header.PIXEL_STEP):
+            for cell in np.array_split(band[:, offset::step], header.COLUMNS, axis=1):
                 pixels = cell.reshape(-1, 3)
                 cell[:] = pixels[np.lexsort(pixels.T)].reshape(cell.shape)
     return bytes(cv2.imencode(".png", strip)[1].tobytes())

@@ -1,11 +1,11 @@
 """The paper's section 4: eight linkages on each feature, CC, and CCC as constraints are added."""
 
 from collections.abc import Iterable
-from itertools import chain, zip_longest
 
 import numpy as np
 
 from shoptrace.basics.errors import InputError
+from shoptrace.basics.sequences import round_robin
 from shoptrace.clustering.ccc import Search, consensus
 from shoptrace.clustering.labels import renumber
 from shoptrace.clustering.linkage import LINKAGES, linkage_labels
@@ -83,7 +83,7 @@ def constraint_sequence(truth: Ints, mined: Constraints, rng: np.random.Generato
     count = mined.n - len(Constraints(mined.n, true).closure.sizes)
     must = [(a, b, 1) for a, b in cover.must_link]
     cannot = [(a, b, 0) for a, b in cover.cannot_link]
-    in_turn = filter(None, chain.from_iterable(zip_longest(must[count:], cannot)))
+    in_turn = round_robin([must[count:], cannot])
     return np.array([*must[:count], *in_turn], np.int64).reshape(-1, 3)
 
 

@@ -19,7 +19,7 @@ from shoptrace.basics.text import fold
 from shoptrace.constraints.mining import guards
 from shoptrace.features.identifiers.payees import PAYEE_KINDS, find_payees
 from shoptrace.pages.words import any_of, words
-from shoptrace.research.lookalikes import lookalike
+from shoptrace.research.made_up_accounts import made_up_account
 
 SHORTEST_PHONE = 6  # digits, without the country code
 _AREA_CODE = 3  # digits that stay, so that a national number stays valid
@@ -84,7 +84,7 @@ class Pseudonyms:
         def make(rng: random.Random) -> str:
             if value in self._lists.template_values and (examples := self._examples(kind)):
                 return rng.choice(examples)
-            new = lookalike(kind, value, rng).removeprefix(country)
+            new = made_up_account(kind, value, rng).removeprefix(country)
             return f"{new[:-7]}1234567" if self._objects(kind, value) else new
 
         return country + self._draw("account", value.removeprefix(country), make)

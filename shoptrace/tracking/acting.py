@@ -6,6 +6,7 @@ from datetime import date, datetime, time, timedelta
 from shoptrace.basics.clock import now, past_time, stamp
 from shoptrace.basics.display import one_line
 from shoptrace.basics.errors import InputError
+from shoptrace.basics.text import without_surrogates
 from shoptrace.tracking.confirming import shops_meant
 from shoptrace.tracking.follow_ups import refresh_follow_ups
 from shoptrace.workspace import actions
@@ -55,7 +56,7 @@ def log_action(
             outcome=outcome,
             recipient=recipient,
             ticket=ticket,
-            note=note.encode(errors="replace").decode(),
+            note=without_surrogates(note),
             program_id=program,
         )
         refresh_follow_ups(db, shop_ids, workspace.settings.night.down_after_nights)

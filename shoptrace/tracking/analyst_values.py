@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 
 from shoptrace.basics.errors import InputError
-from shoptrace.basics.text import fold
+from shoptrace.basics.text import fold, without_surrogates
 from shoptrace.features.identifiers.accounts import ACCOUNTS
 from shoptrace.features.identifiers.kinds import KINDS, is_analysts, label
 from shoptrace.features.identifiers.normalise import email_address, phone_number, postal_address
@@ -47,7 +47,7 @@ def value_to_record(db: Database, typed: str, kind: str = "") -> Key:
     """Spelled as the miner spells it. Without a kind, a name is taken for a payee's."""
     if kind and kind not in _NORMALISERS:
         raise InputError(f"{kind!r} is no kind of value; use {', '.join(RECORDABLE_KINDS)}")
-    text = unwrap(typed.encode(errors="replace").decode())
+    text = unwrap(without_surrogates(typed))
     if not _SHORTEST <= len(text.encode()) <= _LONGEST:
         raise InputError(f"a recorded value has between {_SHORTEST} and {_LONGEST} characters")
     for found in _readings(db, text, kind):

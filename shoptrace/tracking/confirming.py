@@ -15,12 +15,11 @@ from shoptrace.workspace.shops import (
     ShopFilter,
     StoredShop,
     Verdict,
-    WeakSuspects,
     count_shops,
     get_shop,
     select_shops,
-    weak_suspects,
 )
+from shoptrace.workspace.weak_suspects import WeakSuspects, weak_suspects
 
 LABEL = re.compile(r"([PE])-?(\d{1,15})", re.IGNORECASE)
 

@@ -97,7 +97,7 @@ def extract_outdated(workspace: Workspace) -> list[str]:
         fit_again(workspace)
     index_traits(db)
     note_all_read(db)
-    return [f"{one.where}: {one.reason}" for one in failures]
+    return list(map(str, failures))
 
 
 def _read_all(paths: Sequence[Path], sites: dict[Path, set[str]]) -> Iterator[Capture | Skipped]:
@@ -223,7 +223,7 @@ def _adopt_rulings(
         with workspace.db.writing():
             StatusUpdater(workspace).refresh(vouch_for(workspace.db, sites & dataset_shops(folder)))
     if any((folder / name).is_file() for name in (BRANDS_FILE, DECISIONS_FILE)):
-        from shoptrace.tracking.rulings import adopt_rulings  # it loads the clustering
+        from shoptrace.tracking.adopting import adopt_rulings  # it loads the clustering
 
         adopted = adopt_rulings(workspace, folder, sites)
         summary.brands += adopted.brands

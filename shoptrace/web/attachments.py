@@ -7,10 +7,8 @@ from fastapi import APIRouter, Form, Response, UploadFile
 
 from shoptrace.basics.pictures import MEDIA_TYPES, is_safe_picture, picture_ending
 from shoptrace.web.context import Reader, Writer
-from shoptrace.web.rendering import as_json
+from shoptrace.web.rendering import INERT, as_json
 from shoptrace.workspace import attachments
-
-_INERT = {"Content-Security-Policy": "default-src 'none'; sandbox"}
 
 router = APIRouter()
 
@@ -41,9 +39,9 @@ def download(context: Reader, number: int, view: bool = False) -> Response:
     one = attachments.get_attachment(context.db, number)
     content = context.workspace.files.load(one.file)
     if view and is_safe_picture(ending := picture_ending(content)):
-        return Response(content, media_type=MEDIA_TYPES[ending], headers=_INERT)
+        return Response(content, media_type=MEDIA_TYPES[ending], headers=INERT)
     disposition = f"attachment; filename*=UTF-8''{quote(one.safe_name, '')}"
-    headers = _INERT | {"Content-Disposition": disposition}
+    headers = INERT | {"Content-Disposition": disposition}
     return Response(content, media_type="application/octet-stream", headers=headers)
 
 

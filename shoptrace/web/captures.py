@@ -7,26 +7,22 @@ import fastapi
 from fastapi import APIRouter, HTTPException, Response
 
 from shoptrace.analyst.dossiers import redirect_chain
+from shoptrace.analyst.wording import REGISTRY_ANSWERS
 from shoptrace.basics.errors import ShoptraceError
 from shoptrace.basics.pictures import MEDIA_TYPES, is_safe_picture
 from shoptrace.basics.text import decode
 from shoptrace.web.context import Reader
+from shoptrace.web.rendering import INERT
 from shoptrace.workspace.history import load_manifest, stored_capture
 from shoptrace.workspace.manifest import Manifest
 
 _IMAGES = {end: kind for end, kind in MEDIA_TYPES.items() if is_safe_picture(end)}
-_INERT = {
-    "Content-Security-Policy": "default-src 'none'; sandbox",
-    "Cache-Control": "private, max-age=86400, immutable",
-}
+_HEADERS = INERT | {"Cache-Control": "private, max-age=86400, immutable"}
 _TITLES = {
     "screenshot": "Screenshot of the home page",
     "result_screenshot": "Screenshot of the result page",
     "header_strip": "Header strip",
-    "whois": "WHOIS",
-    "rdap": "RDAP of the registry",
-    "registrar_rdap": "RDAP of the registrar",
-    "host_rdap": "RDAP of the address",
+    **REGISTRY_ANSWERS,
 }
 
 router = APIRouter()
@@ -56,10 +52,10 @@ def stored_file(context: Reader, name: str, download: bool = False) -> Response:
         raise HTTPException(404, error.without_hint) from None
     if not download:
         text = content if image else decode(content).encode(errors="replace")
-        return Response(text, media_type=image or "text/plain", headers=_INERT)
+        return Response(text, media_type=image or "text/plain", headers=_HEADERS)
     # With .txt at its end, a double click does not run the shop's scripts either.
     disposition = f'attachment; filename="{name}{"" if image else ".txt"}"'
-    headers = _INERT | {"Content-Disposition": disposition}
+    headers = _HEADERS | {"Content-Disposition": disposition}
     return Response(content, media_type="application/octet-stream", headers=headers)
 
 

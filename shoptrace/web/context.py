@@ -1,12 +1,17 @@
 """What each request works with: its own connection to the workspace, and ways to answer."""
 
+import shutil
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
-from fastapi import Depends, Request, Response
+from fastapi import Depends, Request, Response, UploadFile
 
+from shoptrace.basics.drafts import draft_folder
+from shoptrace.basics.errors import InputError
 from shoptrace.tracking.brand_list import follow_brand_list
 from shoptrace.tracking.effects import Effect, effect_of
 from shoptrace.web.rendering import as_json, local, redirect, render, wants_json
@@ -55,6 +60,17 @@ class RequestContext:
         """The page that a form names, or else the one that sent it, always as a path of ours."""
         origin = urlsplit(back or self.request.headers.get("referer", ""))
         return local(origin.path) + (origin.query and f"?{origin.query}")
+
+    @contextmanager
+    def uploaded(self, file: UploadFile, name: str, ending: str) -> Iterator[Path]:
+        """A copy on disk, which errors call by the name that its sender knows."""
+        with draft_folder(self.workspace.path) as folder:
+            with (copy := folder / f"upload{ending}").open("wb") as written:
+                shutil.copyfileobj(file.file, written)
+            try:
+                yield copy
+            except InputError as error:
+                raise InputError(str(error).replace(str(copy), name)) from None
 
     def _effect(self, done: str) -> Effect | None:
         is_number = done.isascii() and done.isdigit() and len(done) < 16

@@ -1,6 +1,5 @@
 """The gallery in which a researcher gives shops their true program."""
 
-import shutil
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
@@ -8,7 +7,6 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query, Response, UploadFile
 from pydantic import BaseModel, ConfigDict, Field
 
-from shoptrace.basics.drafts import draft_folder
 from shoptrace.basics.errors import InputError
 from shoptrace.exports.cells import csv_bytes
 from shoptrace.research import labelling
@@ -100,11 +98,6 @@ def download_labels(context: Reader) -> Response:
 @router.post("/labels/file")
 def import_labels(context: Writer, file: UploadFile) -> Response:
     name = Path(file.filename or "labels.csv")
-    with draft_folder(context.workspace.path) as folder:
-        with (copy := folder / f"labels{name.suffix[:10]}").open("wb") as written:
-            shutil.copyfileobj(file.file, written)
-        try:
-            done = labelling.import_labels(context.workspace, copy, context.author)
-        except InputError as error:
-            raise InputError(str(error).replace(str(copy), name.name)) from None
+    with context.uploaded(file, name.name, name.suffix[:10]) as copy:
+        done = labelling.import_labels(context.workspace, copy, context.author)
     return context.show("labels_imported.html", imported=done)

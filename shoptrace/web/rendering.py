@@ -37,6 +37,8 @@ def _as_sentence(text: str) -> str:
     return capital + text[1:] + ("" if text.endswith((".", "?")) else ".")
 
 
+INERT = {"Content-Security-Policy": "default-src 'none'; sandbox"}  # for a file of someone else's
+
 _TEMPLATES = templates_of("shoptrace.web")
 _TEMPLATES.globals |= {
     "url": url,

@@ -16,8 +16,8 @@ from shoptrace.basics.text import file_stem
 from shoptrace.exports import period_report
 from shoptrace.exports.notices import files, templates
 from shoptrace.exports.notices.drafting import draft_notices
-from shoptrace.exports.pages import render
 from shoptrace.exports.period_report.figures import period_figures
+from shoptrace.exports.rendering import render
 from shoptrace.tracking import acting
 from shoptrace.web.choices import ChoiceForm
 from shoptrace.web.context import Reader, Writer

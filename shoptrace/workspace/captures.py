@@ -12,6 +12,7 @@ from shoptrace.basics.hosts import shop_name
 from shoptrace.basics.progress import log
 from shoptrace.features.version import VERSION
 from shoptrace.records import (
+    LOOKUP_SOURCES,
     Capture,
     Features,
     Hit,
@@ -32,7 +33,6 @@ from shoptrace.workspace.shops import Origin
 
 # Registries and registrars disagree about a creation date by up to their time zones.
 _SAME_DATE = timedelta(days=2)
-_LOOKED_UP = ("dns", "registration")  # the sources of identifiers that are not on any page
 _OBSERVE = "INSERT OR IGNORE INTO observations VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
 
 
@@ -72,7 +72,7 @@ def save_files(
     )
     # A look-up replaces only the kinds of value that it brings.
     sources |= {
-        f"{one.source} {one.kind}" if one.source in _LOOKED_UP else one.source
+        f"{one.source} {one.kind}" if one.source in LOOKUP_SOURCES else one.source
         for one in with_lookups.identifiers
     }
     return SavedCapture(
@@ -95,7 +95,7 @@ def save_files(
 
 def main_screenshot(manifest: Manifest, placement: Placement) -> str | None:
     """That of a planted page is never its victim's home page."""
-    if placement.is_apart and PageKind.RESULT in (*manifest.pages, *manifest.responses):
+    if placement.is_apart and manifest.has_page(PageKind.RESULT):
         return manifest.result_screenshot
     return manifest.screenshot or manifest.result_screenshot
 
@@ -177,7 +177,7 @@ def add_unchanged(
     sql.execute(
         db,
         f"""UPDATE identifiers SET last_seen = ?
-            WHERE shop_id = ? AND capture_id = ? AND source NOT IN {_LOOKED_UP}""",
+            WHERE shop_id = ? AND capture_id = ? AND source NOT IN {LOOKUP_SOURCES}""",
         (at, shop_id, capture_id),
     )
     _note_origin(db, shop_id, stops[-1][0], hits, at, origin)

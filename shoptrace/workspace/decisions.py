@@ -132,6 +132,13 @@ def in_force(db: Database, *kinds: DecisionKind) -> list[Decision]:
     return [one for one in found if one.validity is Validity.IN_FORCE]
 
 
+def ignored_values(db: Database) -> frozenset[str]:
+    """In all their spellings."""
+    from shoptrace.features.identifiers.kinds import spellings
+
+    return frozenset().union(*(spellings(one.value) for one in in_force(db, DecisionKind.IGNORE)))
+
+
 def revision(db: Database) -> int:
     """A number that grows whenever a decision is made or undone."""
     return int(sql.recall(db, StateKey.REVISION) or 0)

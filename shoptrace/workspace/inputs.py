@@ -18,11 +18,11 @@ from shoptrace.constraints.mining.site_facts import (
     rulings_from,
 )
 from shoptrace.constraints.mining.tenancy import may_be_customer
-from shoptrace.features.identifiers.kinds import KINDS, spellings
+from shoptrace.features.identifiers.kinds import KINDS
 from shoptrace.records import BackgroundShop, Features, Identifier, Shop
 from shoptrace.workspace import sql
 from shoptrace.workspace.database import Database
-from shoptrace.workspace.decisions import DecisionKind, in_force
+from shoptrace.workspace.decisions import DecisionKind, ignored_values, in_force
 from shoptrace.workspace.feature_cache import load_features
 from shoptrace.workspace.past_values import load_past_values
 from shoptrace.workspace.shops import Origin
@@ -111,8 +111,7 @@ def load_rulings(db: Database, facts: SitesByFacts) -> Rulings:
         [(one.shops[0], one.shops[1]) for one in reversed(in_force(db, kind))]
         for kind in (DecisionKind.SAME, DecisionKind.DIFFERENT)
     )
-    ignored = frozenset().union(*(spellings(d.value) for d in in_force(db, DecisionKind.IGNORE)))
-    return rulings_from(facts, same, different, ignored)
+    return rulings_from(facts, same, different, ignored_values(db))
 
 
 def inputs_of_decided_shops(db: Database, fake_from_score: float) -> list[tuple[object, ...]]:

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from shoptrace.basics.hosts import domain_and_parents, shop_name
+from shoptrace.records import LOOKUP_SOURCES
 from shoptrace.workspace import sql
 from shoptrace.workspace.database import Database
+from shoptrace.workspace.programs import SCATTERED
 
 _KEPT = "SELECT name, shop, url, reason, details, program, source, at FROM kept_sites"
 
@@ -88,9 +90,9 @@ def unshared_values_of_suspects(db: Database) -> dict[tuple[str, str], str]:
     """The suspect of each kind and value on its pages that is no link of any strength."""
     rows = sql.execute(
         db,
-        """SELECT kind, value, name FROM own_identifiers held JOIN shops ON shops.id = shop_id
+        f"""SELECT kind, value, name FROM own_identifiers held JOIN shops ON shops.id = shop_id
            WHERE held.current AND shops.current AND suspect
-               AND source NOT IN ('dns', 'registration')
+               AND source NOT IN {LOOKUP_SOURCES}
                AND (kind, value) NOT IN (SELECT kind, value FROM links)""",
     )
     return {(kind, value): name for kind, value, name in rows}
@@ -100,9 +102,9 @@ def samples_of_programs(db: Database, size: int) -> dict[int, dict[str, int]]:
     """Some suspects of each program, always the same, with the ID of their last live capture."""
     rows = sql.execute(
         db,
-        """SELECT program_id, name, capture_id FROM (
+        f"""SELECT program_id, name, capture_id FROM (
                SELECT program_id, name, capture_id, row_number() OVER (
-                   PARTITION BY program_id ORDER BY id * 2654435761 % 4294967296) AS place
+                   PARTITION BY program_id ORDER BY {SCATTERED}) AS place
                FROM shops
                WHERE current AND program_id NOT NULL AND suspect AND capture_id NOT NULL
            ) WHERE place <= ?""",

@@ -202,6 +202,16 @@ class Manifest(BaseModel):
             **fields,
         )
 
+    def hops(self) -> tuple[Hop, ...]:
+        return tuple(Hop(hop) if isinstance(hop, str) else hop for hop in self.redirects)
+
+    def screenshots(self) -> dict[PageKind, str | None]:
+        main = {PageKind.RESULT: self.result_screenshot, PageKind.HOME: self.screenshot}
+        return main | self.page_screenshots
+
+    def has_page(self, kind: PageKind) -> bool:
+        return kind in self.pages or kind in self.responses
+
     def page_url(self, kind: PageKind) -> str:
         return self.responses.get(kind, Response()).url or self.url
 
@@ -210,11 +220,10 @@ class Manifest(BaseModel):
         for product in self.products:
             if (product.response.url or self.url) == url:
                 return product.screenshot or "", product.picture or ""
-        screenshots = {PageKind.RESULT: self.result_screenshot, PageKind.HOME: self.screenshot}
         found = (
             name
-            for kind, name in (screenshots | self.page_screenshots).items()
-            if name and kind in (*self.pages, *self.responses) and self.page_url(kind) == url
+            for kind, name in self.screenshots().items()
+            if name and self.has_page(kind) and self.page_url(kind) == url
         )
         return next(found, ""), ""
 
@@ -254,7 +263,7 @@ class Manifest(BaseModel):
         return Capture(
             url=self.url if "://" in self.url else f"https://{self.url}",
             captured_at=at and in_utc(at),
-            redirects=tuple(Hop(hop) if isinstance(hop, str) else hop for hop in self.redirects),
+            redirects=self.hops(),
             pages=pages,
             products=tuple(product.product(self.url, load) for product in self.products),
             page_screenshots={kind: load(name) for kind, name in self.page_screenshots.items()},

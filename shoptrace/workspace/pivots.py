@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from shoptrace.basics.clock import now, stamp
-from shoptrace.records import PivotQuery
+from shoptrace.records import LOOKUP_SOURCES, PivotQuery
 from shoptrace.workspace import sql
 from shoptrace.workspace.database import Database
 from shoptrace.workspace.programs import Program, Status, list_programs
@@ -37,7 +37,7 @@ def count_values(db: Database, names: Collection[str]) -> list[tuple[str, str, i
     source, terms = filter_sql(ShopFilter(names=names))
     rows = sql.execute(
         db,
-        f"""SELECT kind, value, count(DISTINCT shop_id), max(source NOT IN ('dns', 'registration'))
+        f"""SELECT kind, value, count(DISTINCT shop_id), max(source NOT IN {LOOKUP_SOURCES})
             FROM own_identifiers WHERE current AND shop_id IN (SELECT id {source})
             GROUP BY kind, value ORDER BY 3 DESC, kind, value""",
         terms,

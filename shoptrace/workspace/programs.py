@@ -17,6 +17,7 @@ _LABEL = re.compile(r"(?:P-?)?(\d{1,15})", re.IGNORECASE)
 _IS_CASE = "programs.name || programs.notes || programs.status != ''"
 _HAS_BRAND = "(:brand = '' OR :brand COLLATE NOCASE IN (SELECT value FROM json_each(brands)))"
 NO_SHOP = "(NOT current OR role != 'shop')"  # in the very words of an index
+SCATTERED = "id * 2654435761 % 4294967296"  # Knuth's multiplicative hash, to sample by
 _GROWTH_DAYS = 7
 _EXPOSURE_DAYS = 30
 _COUNTS = """total(role = 'shop'), total(role = 'shop' AND state = 'live'), total(role = 'doorway'),
@@ -266,10 +267,10 @@ def members_by_joining(db: Database, program: Program) -> dict[str, list[int]]:
 
 
 def sample_of_members(db: Database, program: Program, size: int) -> list[str]:
-    """Scattered by Knuth's multiplicative hash, so always the same."""
+    """Always the same."""
     return sql.column(
         db,
-        """SELECT name FROM shops WHERE program_id = ? AND role = 'shop'
-           ORDER BY id * 2654435761 % 4294967296 LIMIT ?""",
+        f"""SELECT name FROM shops WHERE program_id = ? AND role = 'shop'
+            ORDER BY {SCATTERED} LIMIT ?""",
         (program.id, size),
     )

@@ -1,11 +1,11 @@
-"""Stored shops: reading them, and telling one registration of a domain from the next."""
+"""Stored shops, and the filter by which some of them are chosen."""
 
 import json
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from enum import IntEnum, StrEnum
-from typing import Any, NamedTuple
+from typing import Any
 
 from shoptrace.basics.errors import NotStoredError
 from shoptrace.basics.hosts import refang, shop_name
@@ -90,6 +90,10 @@ class StoredShop:
     def planted_urls(self) -> tuple[str, ...]:
         return (self.planted_url, *self.other_planted_urls) if self.planted_url else ()
 
+    @property
+    def addresses(self) -> tuple[str, ...]:
+        return self.planted_urls or (self.name,)
+
 
 @dataclass(frozen=True, slots=True)
 class ShopFilter:
@@ -103,7 +107,6 @@ class ShopFilter:
     in_program: bool | None = None
     in_group: bool | None = None
     role: Role | None = None
-    origin: Origin | None = None
     state: State | None = None
     verdict: Verdict | None = None
     suspect: bool | None = None
@@ -114,18 +117,6 @@ class ShopFilter:
     brand: str | None = None  # a doorway goes with the shop that it leads to
     redirects_to: str | None = None
     change: int | None = None  # the ID of a change that names them
-    kind_and_value: tuple[str, str] | None = None  # an identifier that they have or had
-
-
-class WeakSuspects(NamedTuple):
-    """Shops of which the same things are true."""
-
-    scores_low: bool
-    is_old: bool  # over a year, when it was last live
-    is_unlinked: bool
-    is_listed: bool
-    is_undecided: bool
-    ids: list[int]
 
 
 class ShopOrder(StrEnum):
@@ -148,9 +139,6 @@ RECORDED_VALUES = f"""(
 )"""
 # By its score, its origin or a verdict, or because it resembles the shops of a program.
 IS_SUSPECT = "(suspect OR resembles != '' AND program_id NOT NULL)"
-# The bits of `WeakSuspects`, as the index `shops_to_confirm` has them.
-_FACTS = """((planted_url = '' AND julianday(last_live) - julianday(registered_at) >= 366) IS TRUE)
-    + 2 * (evidence_group ISNULL) + 4 * (origin = 2) + 8 * (verdict = '')"""
 _LISTS = ("ids", "except_ids", "names")
 _CONDITIONS = {
     "ids": "id IN (SELECT value FROM json_each(:ids))",
@@ -161,7 +149,6 @@ _CONDITIONS = {
     "in_program": "(program_id NOT NULL) = :in_program",
     "in_group": "(evidence_group NOT NULL) = :in_group",
     "role": "role = :role",
-    "origin": "origin = :origin",
     "state": "state = :state",
     "verdict": "verdict = :verdict",
     # Unlike OR, `iif` reads no more columns than it needs, and so seldom leaves an index.
@@ -176,11 +163,6 @@ _CONDITIONS = {
     "redirects_to": "redirects_to = :redirects_to AND redirects_to != ''",
     "change": """name IN (
         SELECT value FROM changes, json_each(changes.shops) WHERE changes.id = :change)""",
-    # A link may also tie the shop that a value points at, which does not show the value itself.
-    "kind_and_value": f"""id IN (
-        SELECT shop_id FROM own_identifiers WHERE {IS_VALUE} UNION ALL
-        SELECT shop_id FROM {RECORDED_VALUES} WHERE {IS_VALUE} UNION ALL
-        SELECT shop_id FROM links JOIN link_shops ON link_id = links.id WHERE {IS_VALUE})""",
 }
 # The conditions that `shop_counts` can answer too.
 _SORTS = {
@@ -220,7 +202,6 @@ def filter_sql(
         [f"FROM {tables} WHERE current{' > 0' * of_lists}", *(conditions[name] for name in terms)]
     )
     terms |= {name: json.dumps([*terms[name]]) for name in terms.keys() & _LISTS}
-    terms["kind"], terms["value"] = wanted.kind_and_value or ("", "")
     return source, terms
 
 
@@ -243,7 +224,7 @@ def select_shops(
 ) -> Iterator[StoredShop]:
     source, terms = filter_sql(wanted)
     # With a plus, SQLite sorts the few that it found, rather than walk an index of all shops.
-    by = ("+" if wanted.redirects_to or wanted.kind_and_value else "") + ORDERS[order]
+    by = ("+" if wanted.redirects_to else "") + ORDERS[order]
     if limit is not None:  # only the rows of the page are read whole
         page = f"SELECT id {source} ORDER BY {by} LIMIT {limit:d}"
         source, by = f"FROM shops WHERE id IN ({page})", f"+{by}"
@@ -276,7 +257,7 @@ def former_ids(db: Database) -> set[int]:
 
 
 def holders_of_value(db: Database, kind: str, value: str) -> set[int]:
-    """As `kind_and_value` chooses them, but sooner if they are many."""
+    """Those that have or had it, and those that its link ties because it points at them."""
     terms = {"kind": kind, "value": value}
     shown = set(sql.numbers(db, f"SELECT shop_id AS id FROM identifiers WHERE {IS_VALUE}", terms))
     planted = shown.intersection(sql.numbers(db, "SELECT id FROM shops WHERE planted_url != ''"))
@@ -312,23 +293,6 @@ def get_shop(db: Database, url: str) -> StoredShop:
     raise NotStoredError(
         f"no shop {name} is stored", "`shoptrace find` searches for part of a name"
     )
-
-
-def weak_suspects(db: Database, wanted: ShopFilter, threshold: float) -> list[WeakSuspects]:
-    """Those that would not look fake with ordinary prices and a neutral name."""
-    source, terms = filter_sql(replace(wanted, role=None), of_lists=True)
-    query = f"""SELECT {{}}, json_group_array(id) FILTER (WHERE coalesce(fake_score, 0) >= :least),
-                    json_group_array(id) FILTER (WHERE coalesce(fake_score, 0) < :least)
-                {source} AND role = 'shop' AND (score_without_sale >= :least) IS NOT TRUE"""
-    queries = [f"{query.format(_FACTS)} GROUP BY 1"]
-    if wanted.program:  # the index is sought, and so the facts need not be worked out
-        queries = [f"{query.format(facts)} AND {_FACTS} = {facts}" for facts in range(16)]
-    rows = sql.execute(db, " UNION ALL ".join(queries), terms | {"least": threshold})
-    return [
-        WeakSuspects._make((low, *(bool(facts & bit) for bit in (1, 2, 4, 8)), json.loads(ids)))
-        for facts, *by_score in rows
-        for low, ids in zip((False, True), by_score, strict=True)
-    ]
 
 
 def planted_urls(db: Database) -> dict[str, str]:

@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from shoptrace.basics.errors import InputError
-from shoptrace.basics.text import fold
+from shoptrace.basics.text import fold, mask_numbers, without_surrogates
 from shoptrace.features.identifiers.kinds import base_kind, label
 from shoptrace.features.identifiers.pasted import (
     dialled_digits,
@@ -109,7 +109,7 @@ def holders_filter(db: Database, kind: str, value: str) -> ShopFilter:
 
 def one_value(db: Database, typed: str, kind: str = "") -> Key:
     """The one stored identifier or trait that a user means."""
-    typed = typed.encode(errors="replace").decode()
+    typed = without_surrogates(typed)
     found: list[Key] = []
     for keys in _meanings(db, typed):
         if found := [key for key in keys if key[0] == base_kind(kind or key[0])]:
@@ -183,7 +183,7 @@ def _in_order(
 
 
 def _with_masked_numbers(db: Database, text: str, limit: int) -> list[IndexedTrait]:
-    masked = _mask_numbers(text)
+    masked = mask_numbers(text)
     if masked == text or not _is_prose(text):
         return []
     return [one for one in _with_words(db, masked, limit) if one.kind == SearchKind.SENTENCE]
@@ -191,7 +191,7 @@ def _with_masked_numbers(db: Database, text: str, limit: int) -> list[IndexedTra
 
 def _as_masked(db: Database, sentence: str, limit: int) -> list[IndexedTrait]:
     """The stored sentences that are this one, with or without a star for a few of its words."""
-    words = words_of(_mask_numbers(sentence))[:_MOST_WORDS] if _is_prose(sentence) else []
+    words = words_of(mask_numbers(sentence))[:_MOST_WORDS] if _is_prose(sentence) else []
     for gap in range(min(_WORDS_OF_A_NAME, len(words) - _FEWEST_WORDS_BESIDE_A_NAME) + 1):
         for start in range(len(words) - gap + 1 if gap else 1):
             rest = words[:start] + words[start + gap :]
@@ -206,10 +206,6 @@ def _is_prose(text: str) -> bool:
     return sum(word.isalpha() for word in re.split(r"[ ,-]+", text)) > 1 or any(
         len(words_of(run)) > 1 for run in fold(text).split()
     )
-
-
-def _mask_numbers(text: str) -> str:
-    return re.sub(r"\d+", "0", text)
 
 
 def _shops_like(db: Database, column: str, condition: str, text: str, limit: int) -> list[Any]:

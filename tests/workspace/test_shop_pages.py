@@ -13,16 +13,16 @@ from shoptrace.tracking.shop_status import OLD_DOMAIN, age_in_days
 from shoptrace.workspace import shop_pages, sql, text_search, trait_index
 from shoptrace.workspace.review_queue import Queue, count_waiting, waiting_shops
 from shoptrace.workspace.shops import (
+    RECORDED_VALUES,
     Role,
     ShopFilter,
     ShopOrder,
     Verdict,
     holders_of_value,
-    matching_ids,
     select_shops,
-    weak_suspects,
 )
 from shoptrace.workspace.substrings import index_substrings
+from shoptrace.workspace.weak_suspects import weak_suspects
 from tests.analyst.town import town
 
 NAMES = [f"shop{n}.example" for n in range(30)]
@@ -169,12 +169,15 @@ def test_packed_blocks_give_the_holders_that_a_join_gives(tmp_path):
         assert holders() == [[one for one in ids if one > second] for ids in joined]
 
 
-def test_the_holders_of_a_value_are_those_of_the_filter(tmp_path):
+def test_the_holders_of_a_value_are_those_of_a_plain_query(tmp_path):
+    tables = ("own_identifiers", RECORDED_VALUES, "links JOIN link_shops ON link_id = links.id")
+    each = (f"SELECT shop_id FROM {one} WHERE kind = ?1 AND value = ?2" for one in tables)
+    query = f"SELECT id FROM shops WHERE current AND id IN ({' UNION '.join(each)})"
     with town(tmp_path) as workspace:
         db = workspace.db
         sql.execute(db, "UPDATE shops SET planted_url = name, current = id != 4 WHERE id % 3 = 1")
         for key in map(tuple, sql.execute(db, "SELECT kind, value FROM identifiers").fetchall()):
-            assert holders_of_value(db, *key) == matching_ids(db, ShopFilter(kind_and_value=key))
+            assert holders_of_value(db, *key) == set(sql.column(db, query, key))
 
 
 def test_a_cached_outline_follows_decisions_and_survives_damage(tmp_path, monkeypatch):

@@ -13,7 +13,7 @@ from shoptrace.crawler.loads import host_and_port
 from shoptrace.crawler.lookups.names import ProxiedNames
 from shoptrace.crawler.lookups.queues import NoAnswerError
 from shoptrace.crawler.proxy.addresses import is_allowed, is_local_name, literal_address
-from shoptrace.crawler.proxy.dialers import HostCheck, RefusedError
+from shoptrace.crawler.proxy.dialers import HostCheck, private_address_error
 from shoptrace.settings import Settings
 
 _SECONDS = 3
@@ -42,7 +42,7 @@ class _PrivateNames:
             return  # the dialer judges these by their face
         for address in filter(None, map(literal_address, await asyncio.shield(self._asked(host)))):
             if not is_allowed(address, self._allowed_networks):
-                raise RefusedError(f"{host} was not visited: {address} is a private address")
+                raise private_address_error(host, address)
 
     async def _ask(self, host: str) -> list[str]:
         found: list[str] = []

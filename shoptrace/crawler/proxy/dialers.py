@@ -15,7 +15,13 @@ from python_socks import ProxyConnectionError, ProxyError, ProxyTimeoutError, Pr
 from python_socks.async_.asyncio import Proxy
 
 from shoptrace.basics.errors import InputError, ShoptraceError
-from shoptrace.crawler.proxy.addresses import endpoint, is_allowed, is_local_name, literal_address
+from shoptrace.crawler.proxy.addresses import (
+    Address,
+    endpoint,
+    is_allowed,
+    is_local_name,
+    literal_address,
+)
 from shoptrace.crawler.resolver import make_resolver
 from shoptrace.settings.network import NetworkSettings
 
@@ -39,6 +45,10 @@ class RefusedError(UnreachableError):
     """A host is not ours to visit."""
 
     status = 403
+
+
+def private_address_error(host: str, address: Address) -> RefusedError:
+    return RefusedError(f"{host} was not visited: {address} is a private address")
 
 
 class UpstreamError(UnreachableError):
@@ -100,7 +110,7 @@ class DirectDialer:
             str(one) for one in addresses if is_allowed(one, self._settings.allowed_networks)
         ]
         if not allowed:
-            raise RefusedError(f"{host} was not visited: {addresses[0]} is a private address")
+            raise private_address_error(host, addresses[0])
         return allowed
 
     def _ask(self, host: str) -> set[str]:
@@ -163,7 +173,7 @@ class UpstreamDialer:
     def check(self, host: str) -> None:
         address = literal_address(host)
         if address and not is_allowed(address, self._allowed_networks):
-            raise RefusedError(f"{host} was not visited: {address} is a private address")
+            raise private_address_error(host, address)
         if not address and is_local_name(host):
             raise RefusedError(f"{host} was not visited: it is a local name")
 

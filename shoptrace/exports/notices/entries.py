@@ -48,7 +48,7 @@ def entry(number: int, accused: AccusedShop, recipient: Recipient, facts: Sequen
 def _lines(accused: AccusedShop, recipient: Recipient, facts: Sequence[str]) -> Iterator[str]:
     shop = accused.shop
     offers = [one for one in accused.offers if _is_own(shop, one.listing.url)]
-    yield from map(_url, shop.planted_urls or [shop.name])
+    yield from map(_url, shop.addresses)
     if shop.planted_url:
         yield _VICTIM
     if shop.last_live:

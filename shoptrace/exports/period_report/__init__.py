@@ -10,8 +10,8 @@ from shoptrace.analyst.periods import period_meant
 from shoptrace.basics.drafts import replacing
 from shoptrace.basics.errors import InputError
 from shoptrace.exports import check_target
-from shoptrace.exports.pages import render
 from shoptrace.exports.period_report.figures import PeriodReport, period_figures
+from shoptrace.exports.rendering import render
 from shoptrace.tracking.brand_list import follow_brand_list
 from shoptrace.workspace.folder import Workspace
 

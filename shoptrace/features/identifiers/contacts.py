@@ -12,6 +12,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from shoptrace.basics.anchors import Alternatives
 from shoptrace.basics.known_hosts import known_hosts
+from shoptrace.basics.sequences import both_ends
 from shoptrace.basics.text import fold
 from shoptrace.features.identifiers.emails import find_emails
 from shoptrace.features.identifiers.normalise import email_address, phone_number, postal_address
@@ -105,8 +106,7 @@ def _readable(text: str) -> str:
 
 def _emails(text: str) -> list[Contact]:
     emails = sorted(find_emails(text), key=lambda email: email[1])
-    del emails[MOST_CANDIDATES // 2 : -MOST_CANDIDATES // 2]
-    return _contacts(("email", *one) for one in emails)
+    return _contacts(("email", *one) for one in both_ends(emails, MOST_CANDIDATES))
 
 
 def _contacts(found: Iterable[tuple[str, str, int]]) -> list[Contact]:

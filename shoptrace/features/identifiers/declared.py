@@ -8,6 +8,7 @@ from typing import Any
 from shoptrace.basics.anchors import Anchors, spans_around
 from shoptrace.basics.hosts import owner_domain, owner_of
 from shoptrace.basics.reference_lists import load_lists
+from shoptrace.basics.text import split_camel_case
 from shoptrace.features.identifiers.contacts import linked_contacts
 from shoptrace.features.identifiers.emails import find_emails
 from shoptrace.features.identifiers.normalise import phone_number
@@ -79,7 +80,7 @@ def _near_cues(code: str) -> str:
 
 
 def _of_setting(name: str, text: str, region: str) -> Iterator[Value]:
-    name = re.sub("(?<=[a-z])(?=[A-Z])|_", " ", name).lower()
+    name = split_camel_case(name).replace("_", " ").lower()
     if "@" in text[1:]:
         if _MAIL_SETTING.search(name):
             yield from (("email", address) for address, _ in find_emails(text))

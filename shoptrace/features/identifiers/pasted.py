@@ -6,7 +6,7 @@ from contextlib import suppress
 from urllib.parse import unquote
 
 from shoptrace.basics.errors import InputError
-from shoptrace.basics.hosts import host_of, ip_address, refang, shop_name
+from shoptrace.basics.hosts import domain_and_parents, host_of, ip_address, refang, shop_name
 from shoptrace.features.identifiers.kinds import spellings
 
 _AT = re.compile(r"(?i) ?[\[({] ?(?:at|@) ?[\])}] ?")
@@ -70,8 +70,7 @@ def enclosing_names(text: str) -> list[str]:
     with suppress(InputError):
         if "@" not in text.partition("/")[0]:
             name = shop_name(text)
-            labels = [] if ip_address(host := host_of(name)) else host.split(".")
-            above = (".".join(labels[start:]) for start in range(len(labels) - 1))
+            above = [] if ip_address(host := host_of(name)) else domain_and_parents(host)[:-1]
             return list(dict.fromkeys([name, *above]))
     return []
 

@@ -14,6 +14,7 @@ from functools import cache
 from ahocorasick_rs import AhoCorasick
 from stdnum import bitcoin, iban, numdb, vatin
 
+from shoptrace.basics.text import without_surrogates
 from shoptrace.features.identifiers.normalise import lower_in_place
 from shoptrace.pages.everyday_names import is_everyday
 from shoptrace.pages.words import any_word, words
@@ -335,7 +336,7 @@ def _matches(text: str) -> Iterator[tuple[PayeeKind, re.Match[str]]]:
             # Candidates may overlap: one that fails its checksum must not hide the next.
             later = re.finditer(rf"[^A-Za-z0-9](?={row.anywhere})", text)
             yield from ((row, one) for one in (re.match(row.anywhere, text), *later) if one)
-    lower = lower_in_place(text).encode(errors="replace").decode()
+    lower = without_surrogates(lower_in_place(text))
     finder, followers = _leads()
     for index, start, end in finder.find_matches_as_indexes(lower, overlapping=True):
         if not (lower[start].isascii() and re.fullmatch(r"[a-z0-9_]", lower[start - 1 : start])):

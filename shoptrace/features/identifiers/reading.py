@@ -17,6 +17,7 @@ from shoptrace.basics.hosts import (
     shop_name,
 )
 from shoptrace.basics.reference_lists import load_lists
+from shoptrace.basics.sequences import both_ends
 from shoptrace.basics.text import decode, fold
 from shoptrace.features.identifiers.accounts import ACCOUNTS
 from shoptrace.features.identifiers.contacts import linked_contacts, phone_region
@@ -108,8 +109,7 @@ def find_accounts(data: bytes) -> Iterator[tuple[str, str]]:
     offsets = _ANCHORS.find(data)
     for account in ACCOUNTS:
         for anchor in account.anchors:
-            places = offsets.get(anchor, [])
-            del places[_MOST_TRIES // 2 : -_MOST_TRIES // 2]
+            places = both_ends(offsets.get(anchor, ()), _MOST_TRIES)
             for start, end in spans_around(places, _REACH):
                 text = _unescape(data[start:end].decode(errors="replace"))
                 for match in _PATTERNS[account.kind].finditer(text):

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 from zlib import crc32
 
+from shoptrace.basics.data_files import DATA
 from shoptrace.basics.drafts import replacing
 from shoptrace.basics.errors import InputError
 from shoptrace.features.stored_signals import marked_trait, traits_from_json, traits_to_json
@@ -20,7 +21,7 @@ from shoptrace.pages.selling import is_shop
 from shoptrace.records import Brand, Signals, Trait
 
 FORMAT = 2
-BUNDLED = Path(__file__).parents[2] / "data" / "triage.json"
+BUNDLED = DATA / "triage.json"
 _MOST_CREDIT = 3.5  # log odds; tags and badges are cheap to copy, so they excuse only so much
 _MOST_BY_CIRCUMSTANCE = 2.3  # log odds, just short of the bias
 _CLUES_SINCE_FORMAT_1 = (

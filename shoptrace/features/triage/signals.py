@@ -23,7 +23,7 @@ from shoptrace.pages.platforms import is_shop_software
 from shoptrace.pages.prices import MOST_PRICES, discounts, read_prices
 from shoptrace.pages.selling import is_cart_link, link_signs, markup_signs, path_words, price_signs
 from shoptrace.pages.words import any_of, words
-from shoptrace.records import Identifier, PageKind, Price, Signals
+from shoptrace.records import LOOKUP_SOURCES, Identifier, PageKind, Price, Signals
 
 _FEW = 4  # prices; fewer show no pattern
 _TEXT_READ = 20_000  # characters at each end of a page
@@ -180,7 +180,7 @@ def _badges(home: ParsedPage) -> Signals:
 def _contacts(
     parsed: ParsedCapture, identifiers: Sequence[Identifier], said: Counter[str]
 ) -> Signals:
-    shown = [found for found in identifiers if found.source not in ("dns", "registration")]
+    shown = [found for found in identifiers if found.source not in LOOKUP_SOURCES]
     kinds = {found.kind for found in shown}
     mailboxes = {found.value.rpartition("@")[2] for found in shown if found.kind == "email"}
     address = "address" in kinds

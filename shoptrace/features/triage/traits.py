@@ -13,7 +13,7 @@ from urllib.parse import unquote
 from xxhash import xxh3_64_hexdigest
 
 from shoptrace.basics.hosts import domain_of, owners_and_paths
-from shoptrace.features.views.masking import mask_numbers
+from shoptrace.basics.text import mask_numbers
 from shoptrace.features.views.stock import stock_names
 from shoptrace.pages.parsed import ParsedCapture
 from shoptrace.pages.platforms import is_core_file

@@ -11,8 +11,8 @@ Image = NDArray[np.uint8]
 
 HEIGHTS = (30, 60, 90, 120, 150)  # rows
 BINS = (8, 4, 4)  # hue, saturation, value
-_SAMPLE_EVERY = 4  # pixels across
-_COLUMNS = 3
+PIXEL_STEP = 4  # pixels across
+COLUMNS = 3
 _LEAST_SHARE = 0.08  # of a cell, for a colour to count
 _LEAST_CHROMA = 24  # of 255; below it a colour is white, grey or black
 
@@ -48,12 +48,12 @@ def unpack_histograms(packed: bytes) -> NDArray[np.float16]:
 def colours(header: Image) -> dict[str, str]:
     """The main colours of each cell of a grid. White, grey and black say nothing of a shop."""
     found = {}
-    pixels = header[:, ::_SAMPLE_EVERY].astype(np.int32)
+    pixels = header[:, ::PIXEL_STEP].astype(np.int32)
     shades = (pixels >> 4) @ np.array([1, 16, 256])
     shades[np.ptp(pixels, axis=2) < _LEAST_CHROMA] = -1
     for bottom in HEIGHTS:
         top = bottom - HEIGHTS[0]
-        cells = np.array_split(shades[top:bottom], _COLUMNS, axis=1)
+        cells = np.array_split(shades[top:bottom], COLUMNS, axis=1)
         for side, cell in zip(("left", "middle", "right"), cells, strict=True):
             counts = np.bincount(cell[cell >= 0])
             main = np.flatnonzero(counts > _LEAST_SHARE * cell.size)

@@ -10,7 +10,6 @@ _SHORTEST_NAME = 4  # bytes; shorter ones turn up inside other words
 _LONGEST_NAME = 40
 _SEPARATORS = " '’&._-"
 _TITLE_PARTS = re.compile(r"\s[-–—:]\s|[|·•»｜]|:\s")
-_NUMBER = re.compile(r"\d\d*")  # `re` skips quickly to a class that opens a pattern, but not to \d+
 
 
 class Mask:
@@ -38,10 +37,6 @@ class Mask:
             if name in squeezed:
                 text = re.sub(f"[{_SEPARATORS}]{{0,3}}".join(map(re.escape, name)), MARK, text)
         return text
-
-
-def mask_numbers(text: str) -> str:
-    return _NUMBER.sub("0", text)
 
 
 def _is_name(name: str) -> bool:

@@ -8,6 +8,7 @@ from urllib.parse import unquote
 from zlib import crc32
 
 from shoptrace.basics.file_types import FONTS, MEDIA, SCRIPTS_AND_STYLES
+from shoptrace.basics.sequences import both_ends
 from shoptrace.features.views.masking import MARK, Mask
 from shoptrace.features.views.stock import stock_pages
 from shoptrace.features.views.tokens import View
@@ -86,8 +87,7 @@ def _link_family(page: str) -> str:
 
 def _split(urls: Sequence[str], mask: Mask) -> list[tuple[str, str, str]]:
     """Host, path and query of each web address; the host is empty if it is the shop's own."""
-    if len(urls) > MOST_URLS:
-        urls = [*urls[: MOST_URLS // 2], *urls[-MOST_URLS // 2 :]]
+    urls = both_ends(urls, MOST_URLS)
     text = mask.in_code("\n".join([url[:_LONGEST_URL] for url in urls]).lower())
     text = _numbered_folder().sub(r"\g<1>0/", text)
     return [

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable
 
+from shoptrace.basics.text import mask_numbers
 from shoptrace.features.views.dom import markup_names, shingles_of
 from shoptrace.features.views.header import Image, colours, header_of
-from shoptrace.features.views.masking import Mask, mask_numbers
+from shoptrace.features.views.masking import Mask
 from shoptrace.features.views.paths import path_views
 from shoptrace.features.views.sentences import sentences
 from shoptrace.features.views.software import name_software

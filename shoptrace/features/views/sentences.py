@@ -2,7 +2,8 @@
 
 import re
 
-from shoptrace.features.views.masking import Mask, mask_numbers
+from shoptrace.basics.text import mask_numbers
+from shoptrace.features.views.masking import Mask
 
 _LONGEST_TEXT = 300_000  # characters
 _LONGEST_SENTENCE = 400

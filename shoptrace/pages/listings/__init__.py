@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from itertools import islice
 
+from shoptrace.basics.text import without_surrogates
 from shoptrace.pages.listings.cards import read_cards
 from shoptrace.pages.listings.own_product import completed, own_product
 from shoptrace.pages.listings.structured import declared_listings
@@ -47,17 +48,12 @@ def distinct_listings(listings: Iterable[Listing]) -> Iterable[Listing]:
         if one.title and _is_web_address(one.url) and one.url not in found:
             found[one.url] = replace(
                 one,
-                title=_storable(one.title),
+                title=without_surrogates(one.title[:_LONGEST_TITLE]),
                 old_price=one.old_price if (one.old_price or 0) > (one.price or 0) else None,
                 picture=one.picture if _is_web_address(one.picture) else "",
-                maker=_storable(one.maker),
+                maker=without_surrogates(one.maker[:_LONGEST_TITLE]),
             )
     return found.values()
-
-
-def _storable(text: str) -> str:
-    """JSON can spell half a character, which no database takes."""
-    return text[:_LONGEST_TITLE].encode(errors="replace").decode()
 
 
 def _is_web_address(url: str) -> bool:

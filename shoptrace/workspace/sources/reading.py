@@ -38,7 +38,7 @@ def read_captures(path: Path) -> Iterator[Capture | Skipped]:
         if isinstance(first, Capture):
             return chain(skipped, [first], found)
         skipped.append(first)
-    cause = f"{skipped[0].where}: {skipped[0].reason}" if skipped else "it holds no web page"
+    cause = skipped[0] if skipped else "it holds no web page"
     more = f" (and {len(skipped) - 1} more)" if len(skipped) > 1 else ""
     raise InputError(f"{path}: no captures; {cause}{more}")
 

@@ -12,7 +12,7 @@ _BECH32 = "".join(x for x in digits + ascii_lowercase if x not in "1bio")
 _MOST_TRIES = 5000  # at a VAT number whose check digits are right
 
 
-def lookalike(kind: str, value: str, rng: random.Random) -> str:
+def made_up_account(kind: str, value: str, rng: random.Random) -> str:
     """A number keeps its length, its letters and so its country."""
     if kind == "wallet":
         return _wallet(value, rng)
