@@ -71,7 +71,7 @@ def test_a_slow_pack_shows_progress_and_a_second_click_gets_the_same(page, works
     def slow(selection, path):
         for step in pack.track(range(3), "Packing exhibits", 3):
             assert step < 1 or release.wait(PATIENCE / 1000)
-        packing(selection, path)
+        return packing(selection, path)
 
     monkeypatch.setattr(pack, "write", slow)
     (workspace.path / "shoptrace.toml").write_text("[export]\npdf = false\n")
