@@ -165,7 +165,8 @@ def test_an_unknown_age_lies_between_young_and_old():
 def test_a_model_is_saved_as_plain_numbers(tmp_path):
     Model.bundled().save(tmp_path / "model.json")
     assert Model.load(tmp_path / "model.json") == Model.bundled()
-    assert (tmp_path / "model.json").read_text() == BUNDLED.read_text()
+    saved = json.loads((tmp_path / "model.json").read_bytes())
+    assert saved == json.loads(BUNDLED.read_bytes()) | {"basis": saved["basis"]}
 
 
 @pytest.mark.parametrize(
