@@ -3,11 +3,10 @@
 import logging
 import pickle
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO, Self, TypeVar
-from zipfile import BadZipFile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,18 +38,22 @@ class Cache:
         """The groups of arrays as they were saved."""
 
         def read(path: Path) -> dict[str, Any] | None:
-            groups = defaultdict(list)
             with path.open("rb") as file, np.lib.npyio.NpzFile(file) as saved:
-                for label, array in saved.items():
-                    groups[label.partition(" ")[0]].append(array)
-            return groups if groups["recipe"] == [self.recipe] else None
+                arrays = dict(saved)
+            if arrays.pop("stamp", None) != self._stamp(name, arrays):
+                return None
+            groups = defaultdict(list)
+            for label, array in arrays.items():
+                groups[label.partition(" ")[0]].append(array)
+            return groups
 
         return self._read(f"{name}.npz", read)
 
     def save(self, name: str, **groups: Sequence[NDArray[Any]]) -> None:
-        arrays: dict[str, Any] = {"recipe": np.uint64(self.recipe)}
+        arrays: dict[str, Any] = {}
         for label, group in groups.items():
             arrays |= {f"{label} {number}": array for number, array in enumerate(group)}
+        arrays["stamp"] = self._stamp(name, arrays)
         self._write(f"{name}.npz", lambda file: np.savez(file, **arrays))
 
     def load_large(self, name: str, checksum: int) -> NDArray[Any] | None:
@@ -58,7 +61,7 @@ class Cache:
 
         def read(path: Path) -> NDArray[Any]:
             array = np.asarray(np.load(path, mmap_mode="c"))
-            if xxh3_64_intdigest(array.data) != checksum:
+            if _checksum(array) != checksum:
                 raise ValueError("its checksum is wrong")
             return array
 
@@ -67,14 +70,19 @@ class Cache:
     def save_large(self, name: str, array: NDArray[Any]) -> int:
         """Give the checksum with which to load it."""
         self._write(f"{name}.npy", lambda file: np.save(file, array))
-        return xxh3_64_intdigest(array.data)
+        return _checksum(array)
+
+    def _stamp(self, name: str, arrays: Mapping[str, NDArray[Any]]) -> np.uint64:
+        """ZIP checks only an array that is read to its end, so a wrong shape could pass."""
+        layout = [(label, array.dtype.str, array.shape) for label, array in arrays.items()]
+        return np.uint64(xxh3_64_intdigest(f"{name} {layout}".encode(), self.recipe))
 
     def _read(self, name: str, read: Callable[[Path], T]) -> T | None:
         try:
             return read(self.folder / name)
         except FileNotFoundError:
             return None
-        except (OSError, BadZipFile, ValueError, EOFError) as error:
+        except Exception as error:  # a damaged header makes NumPy and ZIP raise errors of any kind
             log.warning("working without %s, which cannot be read: %s", self.folder / name, error)
             return None
 
@@ -88,3 +96,7 @@ class Cache:
                 write(file)
         except OSError as error:
             log.warning("%s cannot be written for the next run: %s", self.folder / name, error)
+
+
+def _checksum(array: NDArray[Any]) -> int:
+    return xxh3_64_intdigest(array.data, xxh3_64_intdigest(array.dtype.str.encode()))

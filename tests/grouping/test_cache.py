@@ -107,7 +107,7 @@ def test_a_changed_table_or_link_reaches_the_shops_that_it_concerns(pages, cache
 
 
 @pytest.mark.parametrize("name", ["shops.npz", "values.npy", "keys.npy", "pairs-of-shops.npz"])
-@pytest.mark.parametrize("damage", ["emptied", "cut short", "one byte changed", "a folder"])
+@pytest.mark.parametrize("damage", ["emptied", "cut short", "a byte", "a header", "a folder"])
 def test_a_damaged_cache_costs_only_time(pages, tmp_path, cache, caplog, name, damage):
     shops, file = read(dict(enumerate(pages[50:90]))), tmp_path / name
     inputs = shops, Evidence((), (), (), ()), Rulings(frozenset()), GroupingSettings()
@@ -118,9 +118,27 @@ def test_a_damaged_cache_costs_only_time(pages, tmp_path, cache, caplog, name, d
         file.mkdir()
     else:
         flipped = whole[:2000] + bytes([whole[2000] ^ 1]) + whole[2001:]
-        file.write_bytes({"emptied": b"", "cut short": whole[:-99]}.get(damage, flipped))
+        damaged = {"emptied": b"", "cut short": whole[:-99], "a byte": flipped}
+        file.write_bytes(damaged.get(damage, whole.replace(b"), }", b"), |")))
     assert group_shops(*inputs, cache=cache) == fresh
     assert f"{name}, which cannot be read" in caplog.text
+
+
+@pytest.mark.parametrize(("old", "new"), [(b"(9000,)", b"(1000,)"), (b"<i8", b">i8")])
+def test_an_array_whose_header_gives_another_shape_or_type_is_not_used(tmp_path, cache, old, new):
+    cache.save("small", group=[np.arange(9000)])
+    checksum = cache.save_large("large", np.arange(9000))
+    for file in tmp_path.iterdir():
+        file.write_bytes(file.read_bytes().replace(old, new))
+    assert cache.load("small") is None
+    assert cache.load_large("large", checksum) is None
+
+
+def test_arrays_are_not_used_under_another_name(tmp_path, cache):
+    cache.save("shops", group=[np.arange(3)])
+    assert cache.load("shops")["group"][0].tolist() == [0, 1, 2]
+    (tmp_path / "shops.npz").rename(tmp_path / "pairs.npz")
+    assert cache.load("pairs") is None
 
 
 def test_some_of_the_shops_use_the_cache_and_leave_it_as_it_is(pages, cache, weighed):
