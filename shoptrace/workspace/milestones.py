@@ -24,7 +24,7 @@ class Milestones(NamedTuple):
 
 
 def milestones_between(db: Database, start: str, end: str, brand: str = "") -> list[Milestones]:
-    """Of the shops with one from `start` to before `end`, even if their domain has a new owner.
+    """Of the shops with one from the day `start` to before `end`, even if a domain has a new owner.
 
     A shop whose captures have no dates was found when it was imported.
     """
@@ -40,9 +40,10 @@ def milestones_between(db: Database, start: str, end: str, brand: str = "") -> l
                         WHERE shop_id = shops.id AND kind = 'fake' AND undone_at ISNULL
                     ), ''), '') AS confirmed,
                     reported_at, removed_at, back_at, removed_as, fate
-                FROM shops LEFT JOIN takedowns ON takedown != '' AND takedowns.shop_id = shops.id
+                FROM shops INDEXED BY shops_with_milestones
+                    LEFT JOIN takedowns ON takedown != '' AND takedowns.shop_id = shops.id
                 WHERE (verdict = 'fake' OR takedown != '' OR first_seen ISNULL
-                        OR first_seen >= :start AND first_seen < :end)
+                        OR resembles != '' AND NOT suspect)
                     AND role = 'shop' AND verdict IN ('', 'fake')
                     AND ({IS_SUSPECT} OR verdict = 'fake' OR takedown != '')
                     AND (:brand = '' OR {COUNTS_FOR_BRAND})
@@ -57,7 +58,15 @@ def milestones_between(db: Database, start: str, end: str, brand: str = "") -> l
                 OR reported_at >= :start AND reported_at < :end
                 OR removed_at >= :start AND removed_at < :end
                 OR back_at >= :start AND back_at < :end
-            GROUP BY 2, 3, 4, 5, 6, 7, 8, 9, 10""",
+            GROUP BY 2, 3, 4, 5, 6, 7, 8, 9, 10
+            UNION ALL
+            SELECT count(*), substr(first_seen, 1, 10), '', '', '', '', '', '', registrar,
+                counted_brands
+            FROM shops INDEXED BY shops_only_found
+            WHERE role = 'shop' AND suspect AND verdict = '' AND takedown = ''
+                AND substr(first_seen, 1, 10) >= :start AND substr(first_seen, 1, 10) < :end
+                AND (:brand = '' OR {COUNTS_FOR_BRAND})
+            GROUP BY 2, 9, 10""",
         {"start": start, "end": end, "brand": brand},
     )
     names = {name.encode().lower().decode(): name for name in brand_names(db)}

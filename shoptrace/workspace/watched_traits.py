@@ -1,5 +1,6 @@
 """The traits and identifiers of which an analyst wants to hear when another site shows them."""
 
+import json
 from dataclasses import dataclass
 
 from shoptrace.basics.clock import now, stamp
@@ -75,6 +76,6 @@ def report_watched(db: Database, at: str) -> None:
 def _note_holders(db: Database, number: int, kind: str, value: str, *, are_new: bool) -> set[int]:
     known = sql.column(db, "SELECT shop_id FROM watched_holders WHERE watch_id = ?", (number,))
     ids = matching_ids(db, holders_filter(db, kind, value)).difference(known)
-    query = "INSERT INTO watched_holders VALUES (?, ?, ?)"
-    sql.execute_many(db, query, ((number, shop_id, are_new) for shop_id in ids))
+    query = "INSERT INTO watched_holders SELECT ?, value, ? FROM json_each(?)"
+    sql.execute(db, query, (number, are_new, json.dumps(sorted(ids))))
     return ids
