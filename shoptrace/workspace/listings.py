@@ -20,7 +20,7 @@ _STANDING = """
 _PRODUCT_PAGES = "SELECT capture_id FROM product_captures WHERE shop_id = :shop"
 NOT_OF_VICTIM = """NOT EXISTS (
     SELECT * FROM victim_captures_by_shop victim
-    WHERE victim.shop_id = :shop AND victim.id = captures.id
+    WHERE victim.shop_id = captures.shop_id AND victim.id = captures.id
 )"""
 _SEEN = f"""
     SELECT {_COLUMNS}, shops.name, captures.id AS capture_id,

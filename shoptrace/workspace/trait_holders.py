@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from shoptrace.workspace import sql
 from shoptrace.workspace.database import Database
+from shoptrace.workspace.listings import NOT_OF_VICTIM
 
 Ids = NDArray[np.uint32]
 _PACKED = np.dtype("<u4")
@@ -56,9 +57,7 @@ def _shop_by_reading(db: Database, readings: Ids) -> Ids:
     former = "SELECT id FROM shops WHERE current = 0"
     unusual = sql.numbers(db, f"{former} UNION ALL SELECT id FROM shops WHERE planted_url != ''")
     unsure = np.flatnonzero(is_wanted & np.isin(shops, [0, *unusual])).tolist()
-    query = f"""{_SITES} WHERE shop_id NOT IN ({former}) AND NOT EXISTS (
-                    SELECT * FROM victim_captures_by_shop victim
-                    WHERE victim.shop_id = captures.shop_id AND victim.id = captures.id)"""
+    query = f"{_SITES} WHERE shop_id NOT IN ({former}) AND {NOT_OF_VICTIM}"
     found = dict(sql.execute(db, query, (json.dumps(unsure),)))
     shops.reshape(-1)[unsure] = [found.get(one, 0) for one in unsure]
     return shops.reshape(-1)

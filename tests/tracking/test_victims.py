@@ -135,6 +135,15 @@ def test_a_dataset_names_the_url_and_imports_as_it_was(workspace, tmp_path):
         assert shoptrace.shop(other, VICTIM).planted_url == URL
 
 
+def test_a_shop_that_leads_to_the_victim_brings_none_of_its_pages_into_a_dataset(workspace):
+    add(workspace, [honest(at=AT + DAY, redirects=["https://fake.example/"])])
+    rule(workspace, "remove", f"blog.{VICTIM}")
+    build_dataset(workspace, folder := workspace.path.parent / "dataset", pseudonyms=False)
+    pages = [gzip.decompress(path.read_bytes()) for path in folder.rglob("*.html.gz")]
+    assert any(CROOK.encode() in page for page in pages)
+    assert not any(b"Honest tea" in page for page in pages)
+
+
 @pytest.mark.parametrize(("product", "state"), [("", "live"), (PATH, "empty")])
 def test_the_verdict_does_not_fall_on_the_site_once_it_is_cleaned(workspace, product, state):
     add(workspace, [honest(at=AT + DAY, product=product)])
