@@ -1,7 +1,10 @@
 from collections import Counter
 from itertools import product
 
+import pytest
+
 from shoptrace.workspace import sql
+from shoptrace.workspace.folder import Workspace
 from shoptrace.workspace.milestones import milestones_between
 from tests.builders import add, shop
 
@@ -20,6 +23,12 @@ COLUMNS = {
         "2020-03-01T00:00:00Z",
     ),
 }
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    with Workspace(tmp_path, create=True) as opened:
+        yield opened
 
 
 def test_every_kind_of_suspect_is_found_once_on_its_day(workspace):
