@@ -207,6 +207,7 @@ def _commit(workspace: Workspace, clustered: ClusteredShops) -> bool:
         )
         if clustered.whole:
             links.save_mined(db, linked.mined)
+            links.outdate_links_of_former_shops(db)
             save_background(db, grouping.background)
         save_lookalikes(db, grouping.lookalikes, whole=clustered.whole)
         runs.save_doubts(db, grouping.doubts, whole=clustered.whole)

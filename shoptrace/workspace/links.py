@@ -11,6 +11,7 @@ from xxhash import xxh3_64_intdigest
 from shoptrace.constraints.mining.evidence import Cut, Link, Strength
 from shoptrace.workspace import sql
 from shoptrace.workspace.database import Database
+from shoptrace.workspace.programs import NO_SHOP
 from shoptrace.workspace.shops import IS_VALUE, ShopFilter, filter_sql, shop_ids
 
 _HARD_FIRST = "strength = 'ignored', strength = 'held', strength, size DESC, kind, value, checksum"
@@ -130,6 +131,13 @@ def save_links(db: Database, links: Iterable[Link], cuts: Iterable[Cut]) -> None
         "INSERT INTO cuts VALUES (?, ?, ?, ?, ?)",
         ((cut.kind, cut.value, cut.shop, *cut.between) for cut in cuts),
     )
+
+
+def outdate_links_of_former_shops(db: Database) -> None:
+    """A checksum covers names, so it does not show that a domain has been registered anew."""
+    former = f"SELECT id FROM shops WHERE {NO_SHOP} AND NOT current"
+    held = f"SELECT link_id FROM link_shops WHERE shop_id IN ({former})"
+    sql.execute(db, f"UPDATE links SET checksum = id WHERE id IN ({held})")
 
 
 def _compare(db: Database, links: Iterable[Link]) -> tuple[list[StoredLink], dict[int, Link]]:

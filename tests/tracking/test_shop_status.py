@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 
 import shoptrace
+from shoptrace.analyst.explaining import explain
 from shoptrace.basics.errors import InputError
 from shoptrace.records import Arrival, Brand, Capture, Hop, Page, PageKind, Persona
 from shoptrace.workspace import history
@@ -83,6 +84,18 @@ def test_a_domain_registered_anew_inherits_nothing(tmp_path):
         assert (new.program, new.verdict, new.first_seen[:7]) == ("", "", "2027-07")
         assert shoptrace.programs(workspace)[0].size == 2
         assert history.load_capture(workspace, old.capture_id) == first
+
+
+def test_a_domain_registered_anew_is_cited_by_its_own_capture(tmp_path):
+    def site(name, created, at):
+        return shop(name, email="bagking88@163.com", whois=whois_record(name, created), at=at)
+
+    earlier = [site(name, "2025-01-01", AT - 90 * DAY) for name in ("a.example", "b.example")]
+    with filled(tmp_path, earlier) as workspace:
+        add(workspace, [site("a.example", "2026-12-20", AT)])
+        [step] = explain(workspace, "a.example", "b.example").chain
+        new = shoptrace.shop(workspace, "a.example")
+    assert step.links[0].places[0].capture_id == new.capture_id
 
 
 def test_official_sites_and_their_values_link_nobody(tmp_path):
