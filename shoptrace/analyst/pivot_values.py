@@ -9,7 +9,7 @@ from shoptrace.basics.reference_lists import load_lists
 from shoptrace.constraints.mining import guards
 from shoptrace.constraints.mining.evidence import Strength
 from shoptrace.discovery.pivot_syntax import quoted, urlscan_term
-from shoptrace.features.identifiers.accounts import ACCOUNTS
+from shoptrace.features.identifiers.accounts import ACCOUNT_KINDS
 from shoptrace.features.identifiers.kinds import KINDS, label
 from shoptrace.features.identifiers.payees import PAYEE_KINDS
 from shoptrace.pages.parsed import ParsedCapture
@@ -31,8 +31,7 @@ from shoptrace.workspace.shops import (
 
 _MOST_QUERIES = 12
 _LEAST_WEAK_SHARE = 0.2
-_ACCOUNT_KINDS = {account.kind for account in ACCOUNTS}
-_SHOWN_KINDS = {*_ACCOUNT_KINDS, *PAYEE_KINDS, "email", "paypal_business", "phone"}
+_SHOWN_KINDS = {*ACCOUNT_KINDS, *PAYEE_KINDS, "email", "paypal_business", "phone"}
 _URLSCAN_FIELDS = {
     "script": "filename",
     "script_hash": "hash",
@@ -60,7 +59,7 @@ def value_queries(
         elif is_distinctive(value):
             written = _as_written(kind, value, text)
             yield PivotQuery(PivotService.ENGINES, quoted(written), label(kind), share)
-            if kind in _ACCOUNT_KINDS and value in loaded:  # engines index no scripts
+            if kind in ACCOUNT_KINDS and value in loaded:  # engines index no scripts
                 term = urlscan_term("filename", value)
                 yield PivotQuery(PivotService.URLSCAN, term, label(kind), share)
 

@@ -1,6 +1,5 @@
 """The folder in which a run leaves arrays for the next. If it fails, that only costs time."""
 
-import logging
 import pickle
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
@@ -13,11 +12,10 @@ from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
 from shoptrace.basics.drafts import remove_drafts, replacing
+from shoptrace.basics.progress import log
 from shoptrace.clustering.kernels import source_checksum
 from shoptrace.grouping.commonness import Commonness
 from shoptrace.grouping.weights import Weights
-
-log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 

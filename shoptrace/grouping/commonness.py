@@ -13,6 +13,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from shoptrace.basics.data_files import DATA
 from shoptrace.basics.hosts import domain_of
 from shoptrace.features.views.tokens import (
     Tokens,
@@ -27,7 +28,7 @@ from shoptrace.records import BackgroundShop, Shop
 
 Keys = NDArray[np.uint32]  # the top halves of scrambled tokens
 
-BUNDLED = Path(__file__).parent.parent / "data" / "legitimate.npz"
+BUNDLED = DATA / "legitimate.npz"
 COMMONPLACE = 15  # owners; from here on a token weighs nothing
 # By the number of owners, b: 1 / (1 + b)^2, but a single owner may be the very shop at hand.
 _RARITY = np.array([1, 0.6, *(1 / (1 + b) ** 2 for b in range(2, COMMONPLACE)), 0], np.float32)

@@ -3,7 +3,6 @@
 Clustering then starts from the same vectors as without the cache, and so finds the same programs.
 """
 
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import starmap
@@ -12,6 +11,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from shoptrace.basics.progress import log
 from shoptrace.constraints.closure import Ints
 from shoptrace.features.views.tokens import Tokens, unpack
 from shoptrace.grouping.cache import Cache
@@ -24,8 +24,6 @@ from shoptrace.grouping.rows import POOL, Rows
 from shoptrace.grouping.vocabulary import Vocabulary, shared_tokens
 from shoptrace.grouping.weighing import LinkVectors, weigh_shops
 from shoptrace.grouping.weights import Weights
-
-log = logging.getLogger(__name__)
 
 _LEAST_USE = 0.7  # the share of the shops, and of what it holds, for which a cache must serve
 

@@ -32,7 +32,7 @@ def pages():
 @pytest.fixture
 def weighed(caplog):
     """How many shops each run has weighed."""
-    caplog.set_level(logging.DEBUG, "shoptrace.grouping")
+    caplog.set_level(logging.DEBUG, "shoptrace")
     return lambda: [one.args[0] for one in caplog.records if one.levelno == logging.DEBUG]
 
 

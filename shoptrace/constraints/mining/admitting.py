@@ -8,9 +8,7 @@ from shoptrace.basics.hosts import domain_of, owner_domain
 from shoptrace.constraints.mining.evidence import Concern, Link, Rulings, Strength
 from shoptrace.constraints.mining.guards import domain_in
 from shoptrace.constraints.mining.holding_back import HardLinks, partners
-from shoptrace.features.identifiers.accounts import ACCOUNTS
-
-_EMBEDDED_IDS = {row.kind for row in ACCOUNTS}
+from shoptrace.features.identifiers.accounts import ACCOUNT_KINDS
 
 
 def likely_victims(hard: Sequence[Link], suspects: Set[str], rulings: Rulings) -> set[str]:
@@ -89,7 +87,7 @@ def _may_be_copied(link: Link, is_new: bool) -> bool:
     """An ID comes along with any stolen page, and a contact with a whole copy of a shop."""
     if link.kind == "registrant":  # no page shows it
         return False
-    return link.kind in _EMBEDDED_IDS or not is_new
+    return link.kind in ACCOUNT_KINDS or not is_new
 
 
 def _named_by_suspects(links: Iterable[Link], suspects: Set[str]) -> Iterator[str]:

@@ -10,6 +10,8 @@ from shoptrace.records import Identifier
 
 SharedValues = Iterable[tuple[str, str, Iterable[str]]]  # a kind, a value and sites that hold it
 
+NO_SUSPECT_TARGET = "points at a site that is not a suspect shop"
+
 
 class Strength(StrEnum):
     HARD = "hard"  # links on its own, and can be cited

@@ -6,14 +6,13 @@ from functools import cache
 
 from shoptrace.basics.hosts import owner_domain
 from shoptrace.basics.reference_lists import Networks, ReferenceLists
-from shoptrace.features.identifiers.accounts import ACCOUNTS
+from shoptrace.features.identifiers.accounts import ACCOUNT_KINDS
 from shoptrace.features.identifiers.kinds import KINDS, base_kind
 from shoptrace.features.identifiers.payees import PAYEE_KINDS
 from shoptrace.pages.platforms import is_hosted
 from shoptrace.pages.words import any_of, words
 from shoptrace.records import Identifier
 
-_ACCOUNT_KINDS = {account.kind for account in ACCOUNTS}
 _DOMAIN_KINDS = {"domain", "image_host", *(name for name, kind in KINDS.items() if kind.names_shop)}
 _SET_BY_PLATFORM = {"ip", "name_servers", "captcha", "stripe", "paypal"}
 _SET_BY_PLATFORM |= {"favicon", "script_hash", "payment_host"}
@@ -74,7 +73,7 @@ def _placeholders() -> dict[str, re.Pattern[str]]:
         **dict.fromkeys(
             PAYEE_KINDS, rf"^{any_of([*said.mailboxes, *said.handles])}$|{_FILLER_PAYEE}"
         ),
-        **dict.fromkeys(_ACCOUNT_KINDS, f"(?i){_FILLER_ID}|{any_of(said.ids)}"),
+        **dict.fromkeys(ACCOUNT_KINDS, f"(?i){_FILLER_ID}|{any_of(said.ids)}"),
     }
     return {kind: re.compile(pattern) for kind, pattern in patterns.items()}
 

@@ -12,10 +12,17 @@ from operator import attrgetter
 from shoptrace.basics.hosts import domain_of, host_of, is_address, is_tenant
 from shoptrace.basics.reference_lists import ReferenceLists, load_lists
 from shoptrace.constraints.mining import guards
-from shoptrace.constraints.mining.evidence import Link, SharedValues, Site, Strength
+from shoptrace.constraints.mining.evidence import (
+    NO_SUSPECT_TARGET,
+    Link,
+    SharedValues,
+    Site,
+    Strength,
+)
 from shoptrace.constraints.mining.tenancy import Tenancy, may_be_customer
 from shoptrace.features.identifiers.kinds import KINDS
 from shoptrace.features.identifiers.references import is_throwaway
+from shoptrace.records import LOOKUP_SOURCES
 from shoptrace.settings.evidence import EvidenceSettings
 
 # A value is a platform's when this many sites that triage cleared hold it, and they are most.
@@ -97,7 +104,7 @@ class _Miner:
             self._holders[identifier.kind, identifier.value].append(site.name)
         contact = tuple(field for field in site.identifiers if field.source == "registration")
         if self._tenancy.is_customer(site, owner):
-            looked_up = (f for f in site.identifiers if f.source in ("dns", "registration"))
+            looked_up = (f for f in site.identifiers if f.source in LOOKUP_SOURCES)
             reason = f"set by the owner of {owner}, not by its customers"
             self._tainted |= {(f.kind, f.value): reason for f in looked_up if f.kind != "ip"}
         elif contact and self._is_privacy_service(contact):
@@ -150,7 +157,7 @@ class _Miner:
         if kind == "email" and (host := self._tenancy.host_behind(value, holders)):
             return f"an address of {host}, whose customers the sites are"
         if (targets or kind == "redirect") and not any(self._sites[t].suspect for t in targets):
-            return "points at a site that is not a suspect shop"
+            return NO_SUSPECT_TARGET
         if targets and value in self._lists.tenant_domains and not is_tenant(value):
             return "points at a platform, not at one shop"
         cleared = len(holders & self._cleared)

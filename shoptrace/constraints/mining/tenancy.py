@@ -7,11 +7,10 @@ from shoptrace.basics.hosts import host_of, is_tenant, owner_domain
 from shoptrace.basics.known_hosts import known_hosts
 from shoptrace.basics.reference_lists import ReferenceLists
 from shoptrace.constraints.mining.evidence import Site
-from shoptrace.features.identifiers.accounts import ACCOUNTS
+from shoptrace.features.identifiers.accounts import ACCOUNT_KINDS, ACCOUNTS
 from shoptrace.features.identifiers.references import is_throwaway
 from shoptrace.pages.platforms import is_hosted
 
-_ACCOUNT_KINDS = {account.kind for account in ACCOUNTS}
 _VISITOR_COUNTERS = {account.kind for account in ACCOUNTS if account.counts_visitors}
 _NEARLY_ALL = 0.8
 # How many tenants must hold an ID. Campaigns favour the platforms that we know, so a few shops
@@ -52,7 +51,7 @@ class Tenancy:
 
     def platform_behind(self, kind: str, holders: Collection[Site]) -> str:
         """The provider whose own account this seems to be: nearly all its customers hold it."""
-        if kind not in _ACCOUNT_KINDS or not self._providers:
+        if kind not in ACCOUNT_KINDS or not self._providers:
             return ""
         tenants: dict[str, list[Site]] = defaultdict(list)
         for site in holders:

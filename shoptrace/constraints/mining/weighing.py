@@ -9,7 +9,13 @@ from shoptrace.basics.graphs import components
 from shoptrace.basics.hosts import domain_of, owner_domain
 from shoptrace.constraints.mining.admitting import admit_cleared, likely_victims
 from shoptrace.constraints.mining.cutting import cut_apart
-from shoptrace.constraints.mining.evidence import Evidence, Link, Rulings, Strength
+from shoptrace.constraints.mining.evidence import (
+    NO_SUSPECT_TARGET,
+    Evidence,
+    Link,
+    Rulings,
+    Strength,
+)
 from shoptrace.constraints.mining.guards import domain_in
 from shoptrace.constraints.mining.holding_back import HardLinks, targets_of
 from shoptrace.constraints.mining.hubs import hold_back_bridges
@@ -75,7 +81,7 @@ def _lost_target(link: Link, suspects: Set[str]) -> str:
     """A link through a shop's domain lasts only while that shop is a suspect."""
     targets = targets_of(link)
     is_lost = targets and suspects.isdisjoint(targets)
-    return "points at a site that is not a suspect shop" if is_lost else ""
+    return NO_SUSPECT_TARGET if is_lost else ""
 
 
 def _second_signals(soft: list[Link]) -> Iterator[Link]:

@@ -359,3 +359,4 @@ ACCOUNTS = (
         },
     ),
 )
+ACCOUNT_KINDS = frozenset(account.kind for account in ACCOUNTS)
