@@ -122,6 +122,22 @@ def test_a_night_refutes_an_entry_that_says_taken_down(tmp_path):
         assert (follow_up(workspace).fate, follow_up(workspace).removed_at) == (Fate.LIVE, "")
 
 
+@pytest.mark.parametrize("is_checked", [False, True])
+def test_a_shop_counts_as_removed_or_as_still_live_but_not_as_both(tmp_path, is_checked):
+    def counted():
+        total = shoptrace.report(workspace, period="2026-11").total
+        return total.removed, total.still_live
+
+    with reported(tmp_path) as workspace:
+        if is_checked:
+            add(workspace, [live(SHOP, day(2))], cluster=False)
+        assert counted() == (0, 1)
+        shoptrace.log_action(workspace, "A-0001", outcome="taken-down", day=date(2026, 11, 6))
+        assert counted() == (1, 0)
+        add(workspace, [live(SHOP, day(8))], cluster=False)
+        assert counted() == (0, 1)
+
+
 def test_silence_is_a_removal_only_on_an_analysts_word(tmp_path):
     def counted():
         total = shoptrace.report(workspace, period="2026-11").total

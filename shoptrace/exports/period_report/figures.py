@@ -112,16 +112,21 @@ def _tally(name: str, shops: Sequence[Milestones], days: Mapping[str, str]) -> T
         reported=sum(one.shops for one in reported),
         removed=sum(one.shops for one in removed),
         back=sum(one.shops for one in shops if one.back[:10] in days),
-        still_live=sum(one.shops for one in reported if one.fate in STILL_LIVE),
+        still_live=sum(one.shops for one in reported if _is_still_live(one)),
         median_days=round(median(durations), 1) if durations else None,
     )
+
+
+def _is_still_live(shop: Milestones) -> bool:
+    """One that is logged as taken down counts as removed, until a night sees it up."""
+    return shop.fate in STILL_LIVE and bool(shop.back or not shop.removed)
 
 
 def _days_to_removal(removed: Sequence[Milestones]) -> list[float]:
     """Of those with a report before it. A late entry is dated by the start of its day."""
     return [
         max(
-            0,
+            0.0,
             (datetime.fromisoformat(s.removed) - datetime.fromisoformat(s.reported)) / timedelta(1),
         )
         for s in removed
