@@ -10,6 +10,8 @@ import shoptrace
 from shoptrace.demo.web import DemoWeb
 from shoptrace.settings import Settings
 from shoptrace.settings.file import settings_text
+from shoptrace.workspace import sql
+from shoptrace.workspace.database import StateKey
 from tests.builders import programs_of
 from tests.commands import invoke
 
@@ -21,7 +23,8 @@ NOT_RUN = re.compile(r"^demo|^serve|--scheduler|--proxy")
 VARYING = re.compile(
     r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\dZ)?)?|PK(?:-[0-9A-F]{4}){4}|\b[0-9a-f]{8,64}\b"
 )
-SCORE = re.compile(r"\b[01]\.\d\d\b")
+# The scores that rest on screenshots, and so on the browser and its fonts.
+SCREENSHOT_SCORES = re.compile(r"(?m)^(header\d+|mean)(?: +[01]\.\d\d)+$")
 CSV_FILE = r"`([\w./-]+)`:\n\n```csv\n(.*?)^```"
 
 
@@ -38,7 +41,7 @@ def agrees(shown, printed, approximate=False):
     """Whether the manual shows what was printed. `...` is any lines, or any part of one line."""
 
     def lines(text):
-        text = VARYING.sub("*", SCORE.sub("*", text) if approximate else text)
+        text = VARYING.sub("*", SCREENSHOT_SCORES.sub(r"\1 *", text) if approximate else text)
         return [" ".join(line.split()) for line in text.strip("\n").splitlines()]
 
     pattern = "".join(
@@ -87,6 +90,8 @@ def test_commands(page, demo, web, tmp_path, monkeypatch):
     workspace = shutil.copytree(demo[0], tmp_path / "workspace")
     (workspace / "shoptrace.toml").write_text(settings_text(web.settings))
     (workspace / "brands.csv").write_text(f"brand\n{web.brands[0].name}\n")
+    with shoptrace.Workspace(workspace) as opened:  # it stands in for real work
+        sql.remember(opened.db, StateKey.DEMO, False)
     monkeypatch.setenv("SHOPTRACE_WORKSPACE", str(workspace))
     monkeypatch.chdir(tmp_path)
     for name, content in re.findall(f"(?ms){CSV_FILE}", page.read_text("utf-8")):

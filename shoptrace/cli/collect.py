@@ -1,12 +1,15 @@
 """Commands that fill a workspace and cluster it."""
 
+import os
 import re
+import shlex
 from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from shoptrace.basics.errors import ShoptraceError
 from shoptrace.cli.common import DEFAULT_WORKSPACE, WorkspaceOption, end_with, open_workspace, say
 from shoptrace.workspace.runs import Method
 
@@ -30,6 +33,8 @@ def init(workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
         for path, is_new in write_templates(opened).items():
             say(f"Wrote {path}" if is_new else f"Kept {path}, which was there")
     say("Add your brands to the list, check with `shoptrace doctor`, and then `shoptrace run`.")
+    if workspace != Path(os.environ.get("SHOPTRACE_WORKSPACE") or DEFAULT_WORKSPACE):
+        say(f"First name the workspace: export SHOPTRACE_WORKSPACE={shlex.quote(str(workspace))}")
 
 
 def duration(text: str) -> timedelta:
@@ -70,16 +75,18 @@ def run(
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
 ) -> None:
     """One night: search, capture, link and cluster."""
-    from shoptrace.basics.progress import log
     from shoptrace.lists import UrlList, read_brands, read_urls
     from shoptrace.night.summary import failure_announced
     from shoptrace.pipeline import run_night
-    from shoptrace.workspace.status import is_demo
+    from shoptrace.workspace.status import holds_only_the_demo
 
     with open_workspace(workspace, create=True) as opened:
-        if is_demo(opened.db):
-            log.warning("%s holds the demo's invented shops; keep real work elsewhere", workspace)
         with failure_announced(opened):
+            if holds_only_the_demo(opened.db):
+                raise ShoptraceError(
+                    f"{workspace} holds the demo's invented shops",
+                    hint="make a workspace for real work with `shoptrace init --workspace FOLDER`",
+                )
             set_network(opened, proxy, no_lookups)
             wanted = read_brands(brands) if brands else []
             listed = read_urls(urls) if urls else UrlList((), ())

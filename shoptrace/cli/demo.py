@@ -53,13 +53,13 @@ def _make_room(folder: Path) -> None:
 
     from shoptrace.workspace.brands import read_own_brands
     from shoptrace.workspace.folder import CACHE_FOLDER, DATABASE_FILE, FILES_FOLDER, MODEL_FILE
-    from shoptrace.workspace.status import holds_real_nights
+    from shoptrace.workspace.status import holds_only_the_demo
 
     if not (folder / DATABASE_FILE).exists():
         return
     with open_workspace(folder) as opened, opened.exclusively("demo"):
-        if holds_real_nights(opened.db) or read_own_brands(folder):
-            raise ShoptraceError(f"{folder} holds real work; give the demo another --workspace")
+        if not holds_only_the_demo(opened.db) or read_own_brands(folder):
+            raise ShoptraceError(f"{folder} is for real work; give the demo another --workspace")
     for name in (FILES_FOLDER, CACHE_FOLDER):
         shutil.rmtree(folder / name, ignore_errors=True)
     for name in (DATABASE_FILE, MODEL_FILE):

@@ -53,12 +53,12 @@ def mark_as_demo(db: Database) -> None:
     sql.remember(db, StateKey.DEMO, True)
 
 
-def is_demo(db: Database) -> bool:
-    return bool(sql.recall(db, StateKey.DEMO))
-
-
-def holds_real_nights(db: Database) -> bool:
-    return bool(sql.value(db, "SELECT count(*) FROM nights") > (_DEMO_NIGHTS if is_demo(db) else 0))
+def holds_only_the_demo(db: Database) -> bool:
+    """A stopped or older demo has fewer nights, so their number alone does not tell."""
+    real = "SELECT 1 FROM shops WHERE name NOT GLOB '*.example' AND name NOT GLOB '*.test' LIMIT 1"
+    nights = sql.value(db, "SELECT count(*) FROM nights")
+    is_demo = bool(sql.recall(db, StateKey.DEMO))
+    return is_demo and nights <= _DEMO_NIGHTS and not any(sql.column(db, real))
 
 
 def has_unapplied_decisions(db: Database) -> bool:

@@ -5,9 +5,8 @@ import sys
 
 import pytest
 
-from shoptrace.workspace import sql
-from shoptrace.workspace.database import StateKey
 from shoptrace.workspace.folder import Workspace
+from shoptrace.workspace.status import mark_as_demo
 from tests.builders import HOSTILE, shop, write_dataset
 from tests.commands import invoke
 
@@ -94,14 +93,27 @@ def test_a_file_of_decisions_must_fit_the_command(clustered, tmp_path, rows, mes
 
 def test_the_demo_spares_a_workspace_that_awaits_its_first_night(tmp_path):
     invoke(f"init -w {tmp_path}")
-    (tmp_path / "brands.csv").write_text("brand\nVeloria\n")
-    assert "holds real work" in invoke(f"demo -w {tmp_path}").err
+    assert "is for real work" in invoke(f"demo -w {tmp_path}").err
 
 
-def test_a_night_in_the_demos_workspace_is_warned_of(clustered):
+def test_a_night_is_refused_in_the_demos_workspace(clustered):
     with Workspace("w") as workspace:
-        sql.remember(workspace.db, StateKey.DEMO, True)
-    assert "invented shops" in invoke("run").err
+        mark_as_demo(workspace.db)
+    result = invoke("run")
+    assert result.code == 1 and "invented shops" in result.err and "shoptrace init" in result.err
+
+
+def test_the_demo_spares_real_shops_beside_a_shorter_demo(clustered, tmp_path):
+    with Workspace("w") as workspace:
+        mark_as_demo(workspace.db)
+    write_dataset(tmp_path / "real", [shop("bags.example.com")])
+    assert invoke("import real").code == 0
+    assert "is for real work" in invoke("demo").err
+
+
+def test_init_says_how_to_name_a_workspace_that_later_commands_would_not_take(clustered):
+    assert "export SHOPTRACE_WORKSPACE='my shops'" in invoke("init -w 'my shops'").out
+    assert "SHOPTRACE_WORKSPACE" not in invoke("init").out
 
 
 def test_the_workspace_may_be_named_before_the_command(clustered):
@@ -147,7 +159,7 @@ def test_doctor_starts_the_browser_and_names_faults(clustered, tmp_path):
         ("backup labels.csv", 1, "Error: labels.csv: File exists"),
         ("changes --since 0001-01-01T00:00+05:00", 2, "2027-01-31"),
         ("programs --limit 99999999999999999999", 2, "--limit"),
-        ("demo", 1, "holds real work"),
+        ("demo", 1, "is for real work"),
     ],
 )
 def test_mistakes_get_their_exit_code_and_cause(clustered, line, code, message):
