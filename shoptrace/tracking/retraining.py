@@ -37,4 +37,4 @@ def fit_again(workspace: Workspace) -> None:
     kept = next(path for path in copies if not path.exists())
     shutil.copy(workspace.path / MODEL_FILE, kept)
     learn_from_verdicts(workspace)
-    log.warning("the fake score was fitted to this workspace's verdicts again; %s is the old", kept)
+    log.warning("the fake score was fitted to your verdicts again; the earlier one is in %s", kept)
