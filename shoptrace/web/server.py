@@ -83,6 +83,13 @@ def _tls_files(workspace: Path, host: str) -> tuple[Path, Path]:
     return certificate, key
 
 
+def name_in_urls(host: str) -> str:
+    """No browser can open the address that stands for all of the machine's."""
+    if host in ("", "0.0.0.0", "::"):
+        return socket.gethostname()
+    return f"[{host}]" if ":" in host else host
+
+
 class Server:
     """Listens from the moment that it is made, so that `url` can be opened at once.
 
@@ -103,7 +110,7 @@ class Server:
         app = create_app(workspace, access.Credentials(self.token, any_host=bool(token)))
         tls, key = (None, None) if is_loopback(host) else _tls_files(workspace, host)
         self.fingerprint = fingerprint(tls) if tls else ""
-        family, name = (socket.AF_INET6, f"[{host}]") if ":" in host else (socket.AF_INET, host)
+        family, name = socket.AF_INET6 if ":" in host else socket.AF_INET, name_in_urls(host)
         try:
             self._socket = socket.create_server((host, port), family=family)
         except OSError as error:

@@ -10,7 +10,7 @@ import pytest
 from shoptrace.basics.errors import ShoptraceError
 from shoptrace.basics.hosts import is_loopback
 from shoptrace.web import access
-from shoptrace.web.server import Server
+from shoptrace.web.server import Server, name_in_urls
 from shoptrace.workspace.backup import back_up
 from shoptrace.workspace.database import lock_in_place
 from shoptrace.workspace.decisions import list_decisions
@@ -167,6 +167,12 @@ def test_beyond_loopback_it_speaks_only_https(workspace, monkeypatch):
     (workspace.path / "workbench.key").write_text("lost")
     with pytest.raises(ShoptraceError, match="not a certificate and its key"):
         Server(workspace.path, "127.0.0.1", 0, token)
+
+
+def test_the_printed_address_is_one_that_a_browser_can_open(monkeypatch):
+    monkeypatch.setattr("socket.gethostname", lambda: "desk")
+    names = map(name_in_urls, ["0.0.0.0", "::", "::1", "192.0.2.1"])
+    assert [*names] == ["desk", "desk", "[::1]", "192.0.2.1"]
 
 
 def test_restore_and_serve_keep_each_other_out(tmp_path):
