@@ -6,7 +6,7 @@ from random import Random
 
 import pytest
 
-from benchmarks import scale_workspace
+from benchmarks import scale_web, scale_workspace
 from shoptrace.basics.reference_lists import load_lists
 from shoptrace.clustering import bcubed_scores
 from shoptrace.constraints.mining.evidence import Strength
@@ -112,8 +112,8 @@ def test_what_is_stored_bit_by_bit_is_what_was_found(tmp_path, seed):
 @pytest.fixture
 def invented(tmp_path, monkeypatch):
     """It is treated as a large one: most shops are twins, and a decision regroups only a part."""
-    monkeypatch.setattr(scale_workspace, "_MOST_WITHOUT_TWINS", 0)
-    monkeypatch.setattr(scale_workspace, "_PROFILES", 50)
+    monkeypatch.setattr(scale_web, "_MOST_WITHOUT_TWINS", 0)
+    monkeypatch.setattr(scale_web, "_PROFILES", 50)
     monkeypatch.setattr(regrouping, "_SMALL_WORKSPACE", 0)
     scale_workspace.build(tmp_path, 400)
     with Workspace(tmp_path) as workspace:
@@ -124,7 +124,7 @@ def invented(tmp_path, monkeypatch):
 def test_an_invented_workspace_has_the_programs_of_its_labels_after_a_night(invented):
     scale_workspace.change_by_a_night(invented, 0.05)
     program_of = {s: shops[0] for shops in cluster_workspace(invented).programs for s in shops}
-    labels = scale_workspace.true_labels(invented.path)
+    labels = scale_web.true_labels(invented.path)
     assert len(labels) == 408
     assert bcubed_scores([*labels.values()], [program_of.get(s, s) for s in labels]).f > 0.97
     assert not sql.execute(invented.db, "PRAGMA foreign_key_check").fetchall()
