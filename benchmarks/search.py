@@ -39,6 +39,7 @@ def main() -> None:
             "part of a name": the.last[2:9],
             "part of the commonest identifier": the.identifier[1][1:-1],
             "the commonest trait": the.trait[1],
+            "a word of every invented sentence": "customers",
         }
         print(" Python command   shell  (ms)")
         for name, text in queries.items():
