@@ -30,6 +30,7 @@ from shoptrace.workspace import sql
 from shoptrace.workspace.database import Database
 from shoptrace.workspace.folder import SETTINGS_FILE, Workspace
 from shoptrace.workspace.lookups import add_lookups
+from shoptrace.workspace.programs import program_label
 
 TIMED_ELSEWHERE = {
     "run": "crawl",
@@ -221,8 +222,8 @@ def subjects(workspace: Workspace) -> dict[str, str]:
     small = one("SELECT id FROM programs WHERE size <= 100 AND id != ? ORDER BY size DESC", large)
     member = "SELECT {}(name) FROM shops WHERE role = 'shop' AND program_id = ?"
     return {
-        "large": f"P-{large:04}",
-        "small": f"P-{small:04}",
+        "large": program_label(large),
+        "small": program_label(small),
         "a": one(member.format("min"), large),
         "b": one(member.format("max"), large),
         "c": one(member.format("min"), small),

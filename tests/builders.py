@@ -23,7 +23,7 @@ from shoptrace.workspace import sql
 from shoptrace.workspace.brands import save_brands
 from shoptrace.workspace.decisions import DecisionKind
 from shoptrace.workspace.folder import Workspace
-from shoptrace.workspace.shops import Origin, shop_ids
+from shoptrace.workspace.shops import ALL_SHOPS, Origin, matching_ids
 
 AT = datetime(2027, 1, 1, 3, 4, 5, tzinfo=UTC)
 HOSTILE = (
@@ -136,7 +136,7 @@ def searched(path, captures, origin=Origin.SEARCH):
     """A workspace whose shops a search found, so that triage says which are suspects."""
     workspace = filled(path, captures, cluster=False)
     sql.execute(workspace.db, "UPDATE shops SET origin = ?", (origin,))
-    StatusUpdater(workspace).refresh(shop_ids(workspace.db).values())
+    StatusUpdater(workspace).refresh(matching_ids(workspace.db, ALL_SHOPS))
     cluster_workspace(workspace)
     return workspace
 

@@ -116,8 +116,8 @@ def save_links(db: Database, links: Iterable[Link], cuts: Iterable[Cut]) -> None
         before, after = set(), set(map(ids.__getitem__, link.shops))
         if rows := spare.get((link.kind, link.value)):
             sql.update(db, "links", number := rows.pop(), **columns)
-            query = "SELECT json_group_array(shop_id) FROM link_shops WHERE link_id = ?"
-            before = set(json.loads(sql.value(db, query, (number,))))
+            query = "SELECT shop_id AS id FROM link_shops WHERE link_id = ?"
+            before = set(sql.numbers(db, query, (number,)))
         else:
             number = sql.insert(db, "links", kind=link.kind, value=link.value, **columns)
         joining += zip(repeat(number), after - before)

@@ -312,10 +312,7 @@ def has_been_clustered(db: Database, shop: StoredShop) -> bool:
     return bool(sql.value(db, "SELECT reported FROM shops WHERE id = ?", (shop.id,)))
 
 
-def shop_ids(db: Database, names: Iterable[str] | None = None) -> dict[str, int]:
-    """Of all shops, or of those that are named."""
-    if names is None:
-        return dict(sql.tuples(db, "SELECT name, id FROM shops WHERE current"))
+def shop_ids(db: Database, names: Iterable[str]) -> dict[str, int]:
     query = """SELECT name, shops.id FROM json_each(?) wanted
                CROSS JOIN shops ON name = wanted.value AND current"""
     return dict(sql.tuples(db, query, (json.dumps(sorted(names)),)))

@@ -45,8 +45,9 @@ _SUGGESTIONS = 5
 
 def values_pasted(db: Database, pasted: str, limit: int) -> list[Key]:
     """The identifiers that a text spells or, failing those, that stand whole in it."""
+    payees = recorded_payees(db, pasted)
     for read in (pasted_spellings, embedded_spellings):
-        if found := _values(db, [*sorted(read(pasted)), *recorded_payees(db, pasted)], limit):
+        if found := _values(db, [*sorted(read(pasted)), *payees], limit):
             return found
     digits = dialled_digits(unwrap(pasted))
     return _values_like(db, digits, f"+%{digits}", limit) if digits else []
